@@ -19,6 +19,7 @@
 
 #![forbid(unsafe_code)]
 
+#[allow(dead_code, unused_imports, reason = "parts are for the editor, which is not here yet")]
 mod diagnostic;
 mod limits;
 mod load;
@@ -28,7 +29,9 @@ mod source;
 mod validate;
 
 // Reading `.bp`
+#[allow(dead_code, unused_imports, reason = "parts are for the editor, which is not here yet")]
 mod check;
+#[allow(dead_code, unused_imports, reason = "parts are for the editor, which is not here yet")]
 mod syntax;
 
 // Files from other tools

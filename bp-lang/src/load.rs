@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::check::{self, Budget, Module};
+use crate::check::{self, Budget, Module, Notes};
 use crate::diagnostic::{Diagnostic, Severity, codes, words};
 use crate::formats::Format;
 use crate::limits::{DIAGNOSTICS, FILE_DEPTH};
@@ -28,6 +28,7 @@ pub(crate) struct Files<'a> {
     pub read: Vec<PathBuf>,
     pub diagnostics: Vec<Diagnostic>,
     pub budget: Budget,
+    pub notes: Notes,
     /// Kept apart until the end, so that many warnings never crowd out an error.
     warnings: Vec<Diagnostic>,
     sources: HashMap<PathBuf, Arc<Source>>,
@@ -43,6 +44,7 @@ impl<'a> Files<'a> {
             read: Vec::new(),
             diagnostics: Vec::new(),
             budget: Budget::default(),
+            notes: Notes::default(),
             warnings: Vec::new(),
             sources: HashMap::new(),
             modules: HashMap::new(),
@@ -185,7 +187,7 @@ fn unreadable(path: &Path, cause: &io::Error, named_at: Option<&Span>) -> Diagno
 }
 
 /// The path that `written` means, which is relative to the file that holds it.
-fn beside(written: &Name) -> PathBuf {
+pub(crate) fn beside(written: &Name) -> PathBuf {
     let folder = written.span.source.path.parent().unwrap_or(Path::new(""));
     identity(&folder.join(&written.text))
 }

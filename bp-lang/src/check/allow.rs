@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bp_runtime::compiler::nearest;
 
 use super::{Checker, UNKNOWN_CODE, Warning};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Fix, Help, words};
 use crate::source::Source;
 use crate::syntax::ast::Allow;
 
@@ -29,10 +29,10 @@ impl Checker<'_, '_> {
         for Allow { code: written, within } in allows {
             let Some(&code) = codes().find(|code| code.0 == written.text) else {
                 let help = match nearest(&written.text, codes().map(|code| code.0)) {
-                    Some(meant) => format!("did you mean `{meant}`?"),
-                    None => {
-                        "a warning gives its code in brackets: `warning[rounded-sum]`".to_owned()
+                    Some(meant) => {
+                        Help { fix: Some(Fix::Text(meant.into())), ..words::did_you_mean(meant) }
                     }
+                    None => "a warning gives its code in brackets: `warning[rounded-sum]`".into(),
                 };
                 let message = format!("no warning has the code `{}`", written.text);
                 let warning = Diagnostic::warning(UNKNOWN_CODE, message);

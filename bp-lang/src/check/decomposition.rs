@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{CYCLE, Checker, MISSING_TERM, TWO_TERMS, UNSUPPORTED, duplicate};
-use crate::diagnostic::{Diagnostic, words};
+use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::model::{Form, Term, Var};
 use crate::source::Span;
 use crate::syntax::ast::{self, Name, Section};
@@ -162,6 +162,7 @@ impl Checker<'_, '_> {
             self.files.report(
                 Diagnostic::error(MISSING_TERM, format!("`{name}` is on the left of no term"))
                     .at(&variable.span, "nothing says how likely its values are")
+.with_fix(Fix::Term(format!("P({spelt})")))
                     .with_help(format!(
                         "add `P({spelt})` to `decomposition`, or `P({spelt} | …)` with what it depends on"
                     )),

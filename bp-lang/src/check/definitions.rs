@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::decomposition::{Head, Slot, Slots, State};
 use super::form::{Defined, Site};
 use super::{Checker, MISSING_FORM, STRAY_FORM, Warning, duplicate};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Fix};
 use crate::model::{Form, Term};
 use crate::syntax::ast::{Definition, Section};
 
@@ -105,6 +105,11 @@ impl Checker<'_, '_> {
         };
         let place = slot.declared.as_ref().unwrap_or(&slot.term.span);
         let error = self.stray(own).at(place, format!("the term is `{declared}`"));
+        let fixes = slot.declared.iter().flat_map(|declared| {
+            let change = format!("Change the decomposition to `{written}`");
+            [Fix::Text(declared.text().into()), Fix::replace(change, declared, own.span.text())]
+        });
+        let error = error.with_fixes(fixes);
         self.files.report(error.with_help(format!("write `{declared}` here, or {fix}")));
     }
 
@@ -119,6 +124,7 @@ impl Checker<'_, '_> {
         self.files.report(
             Diagnostic::error(MISSING_FORM, format!("`{name}` has no form"))
                 .at(&term.span, "nothing gives its probabilities")
+                .with_fix(Fix::Form)
                 .with_help(format!(
                     "in `forms`, add `{name} = uniform` or `{name} = table {{ … }}`"
                 )),

@@ -9,6 +9,8 @@ mod decomposition;
 mod definitions;
 mod expression;
 mod form;
+mod lookup;
+mod notes;
 mod questions;
 mod scope;
 mod table;
@@ -21,7 +23,11 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 pub(crate) use budget::Budget;
+pub(crate) use expression::builtins;
+pub(crate) use lookup::Declared;
+pub(crate) use notes::Notes;
 pub(crate) use questions::question;
+pub(crate) use values::describe;
 
 use self::scope::Scope;
 use crate::diagnostic::{Diagnostic, codes};
@@ -140,7 +146,7 @@ impl Module {
         Self { scope: Scope::of(&model), model, warnings, shared: OnceCell::new() }
     }
 
-    fn report_warnings(&self, files: &mut Files<'_>) {
+    pub fn report_warnings(&self, files: &mut Files<'_>) {
         let held = self.warnings.iter().map(|warning| &warning.diagnostic);
         held.filter(|warning| !self.model.allows(warning)).for_each(|w| files.report(w.clone()));
     }
@@ -161,11 +167,15 @@ impl<'a, 'f> Checker<'a, 'f> {
     /// Starts from nothing, or from all of the base. Without the base, any name might be its.
     fn new(file: &ast::File, files: &'a mut Files<'f>) -> Option<Self> {
         let doubts = scope::Doubts::new(&file.skipped);
-        if file.header.is_none() && file.skipped.iter().any(|skipped| skipped.hides_a_base()) {
+        let lenient = files.notes.lenient;
+        if !lenient
+            && file.header.is_none()
+            && file.skipped.iter().any(|skipped| skipped.hides_a_base())
+        {
             return None;
         }
         let base = match file.header.as_ref().and_then(|header| header.base.as_ref()) {
-            Some(path) => files.import(path)?,
+            Some(path) => files.import(path).or_else(|| lenient.then(Default::default))?,
             None => Default::default(),
         };
         let mut model = base.model.clone();
@@ -189,9 +199,10 @@ impl<'a, 'f> Checker<'a, 'f> {
     fn finish(mut self) -> Option<Module> {
         self.report_undeclared();
         let Self { files, model, mut scope, warnings, doubts, sound } = self;
+        scope.untyped.extend(&doubts.untyped);
         scope.excused.extend(doubts.into_excused());
         let module = Module { model, scope, warnings, shared: OnceCell::new() };
-        if !sound || files.is_flooded() {
+        if (!sound || files.is_flooded()) && !files.notes.lenient {
             module.report_warnings(files);
             return None;
         }

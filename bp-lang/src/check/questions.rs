@@ -42,11 +42,9 @@ fn no_such_question(model: &Model, name: &str) -> Diagnostic {
     let declared = || model.questions.iter().filter_map(|question| question.name.as_deref());
     let help = match nearest(name, model.variables.iter().map(|variable| &variable.name)) {
         Some(variable) if nearest(name, declared()).is_none() => {
-            format!("to ask about the variable, write `P({})`", spell(variable))
+            format!("to ask about the variable, write `P({})`", spell(variable)).into()
         }
-        _ if model.questions.is_empty() => {
-            "write the question out: `P(Searched | Known)`".to_owned()
-        }
+        _ if model.questions.is_empty() => "write the question out: `P(Searched | Known)`".into(),
         _ => words::suggest(name, declared(), "questions"),
     };
     Diagnostic::error(UNKNOWN_QUESTION, format!("there is no question `{name}`")).with_help(help)

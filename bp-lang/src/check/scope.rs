@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bp_runtime::compiler::nearest;
 
 use super::{Checker, Module, UNKNOWN_PROGRAM, UNKNOWN_VARIABLE, duplicate};
-use crate::diagnostic::{Diagnostic, words};
+use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::model::{Model, Type, Var};
 use crate::source::Span;
 use crate::syntax::ast::{Function, Name, Section, Skipped};
@@ -25,6 +25,8 @@ pub(super) struct Scope {
     pub programs: Names<Option<Rc<Module>>>,
     /// Names that may be missing only because of a mistake.
     pub excused: HashSet<String>,
+    /// The variables whose type had a mistake. Only an editor sees a scope that has any.
+    pub untyped: HashSet<Var>,
 }
 
 impl Scope {
@@ -42,9 +44,10 @@ impl Scope {
         let Some(module) = self.programs.get(&alias.text) else {
             let Name { text, span, .. } = alias;
             let help = match nearest(text, self.programs.names()) {
-                Some(meant) => format!("did you mean `{meant}`?"),
+                Some(meant) => words::did_you_mean(meant),
                 None => {
                     format!("add `use \"{text}.bp\" as {}` after the `program` line", spell(text))
+                        .into()
                 }
             };
             let error =
@@ -96,6 +99,10 @@ impl<T> Names<T> {
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.entries.iter().map(|(name, ..)| name.as_str())
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &(String, Span, T)> {
+        self.entries.iter()
     }
 
     fn insert(&mut self, name: &str, span: &Span, meaning: T) {
@@ -157,11 +164,14 @@ impl Checker<'_, '_> {
             if self.files.is_flooded() {
                 break;
             }
-            let help = match nearest(name, self.scope.variables.names()) {
-                Some(meant) => format!("did you mean `{meant}`?"),
-                None => format!("declare it in `variables`, such as `{} : bool`", spell(name)),
+            let (error, line) = (unknown_variable(name, first), format!("{} : bool", spell(name)));
+            let error = match nearest(name, self.scope.variables.names()) {
+                Some(meant) => error
+                    .with_help(words::did_you_mean(meant).text)
+                    .with_fix(Fix::Name { meant: meant.to_owned(), also: others.clone() }),
+                None => error.with_help(format!("declare it in `variables`, such as `{line}`")),
             };
-            let error = unknown_variable(name, first).with_help(help);
+            let error = error.with_fix(Fix::Variable(line));
             let others = others.iter().take(USES_SHOWN - 1);
             self.files.report(others.fold(error, |error, span| error.at(span, "also used here")));
         }

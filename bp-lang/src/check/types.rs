@@ -7,7 +7,7 @@ use bp_runtime::compiler::nearest;
 
 use super::{BAD_BINS, BAD_RANGE, Checker, DECIMAL_COMMA, DUPLICATE, TOO_LARGE, UNKNOWN_TYPE};
 use super::{duplicate, unsupported};
-use crate::diagnostic::{Diagnostic, words};
+use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::limits;
 use crate::model::{Type, Values, Var, Variable};
 use crate::source::Span;
@@ -100,12 +100,12 @@ impl Checker<'_, '_> {
             (Some(_), _) => {
                 words::suggest(&name.text, scope.types.names(), "types of that program")
             }
-            (None, Some(meant)) => format!("did you mean `{meant}`?"),
+            (None, Some(meant)) => words::did_you_mean(meant),
             (None, None) => format!(
                 "a type is `bool`, a list `{{ Low, High }}`, a range `0..=9` or `bins {{ Low < 30, High }}`\n\
                  to give one this name, write `type {} = …` above",
                 spell(&name.text)
-            ),
+            ).into(),
         };
         let error = Diagnostic::error(UNKNOWN_TYPE, format!("there is no type `{}`", name.text));
         self.files.report(error.at(&name.span, "not declared").with_help(help));
@@ -226,6 +226,7 @@ pub(super) fn decimal_comma(span: &Span) -> Diagnostic {
     Diagnostic::error(DECIMAL_COMMA, format!("`{}` has a decimal comma", span.text()))
         .at(span, "a number takes a point")
         .with_help(format!("write `{}`", span.text().replace(',', ".")))
+        .with_fix(Fix::Text(span.text().replace(',', ".")))
 }
 
 /// The number at `span`, which the grammar matched.

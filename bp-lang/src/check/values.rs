@@ -57,7 +57,7 @@ pub(super) fn unknown_value(name: &Name, variable: &Variable) -> Diagnostic {
     let message = format!("`{}` is not a value of `{}`", name.text, variable.name);
     Diagnostic::error(UNKNOWN_VALUE, message)
         .at(&name.span, "no such value")
-        .with_help(variable.ty.values.advice(&name.text))
+        .with_help(words::suggest_value(&name.text, &variable.ty.values))
 }
 
 /// " when `A` is `true` and `B` is `3`", or nothing.
@@ -76,7 +76,7 @@ pub(super) fn names<'a>(model: &Model, vars: impl IntoIterator<Item = &'a Var>) 
 }
 
 /// A type as a program writes it, shortened if it is long.
-pub(super) fn describe(values: &Values) -> String {
+pub(crate) fn describe(values: &Values) -> String {
     const SHOWN: usize = 8;
     let list = |items: &mut dyn Iterator<Item = String>| {
         let more = (values.count() > SHOWN).then(|| "…".to_owned());

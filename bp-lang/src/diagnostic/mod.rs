@@ -1,6 +1,7 @@
-//! Diagnostics are plain data. The terminal, rustc and JSON each render the same value.
+//! Diagnostics are plain data. The terminal, rustc, JSON and editors each render the same value.
 
 mod allowed;
+mod fix;
 mod json;
 mod place;
 mod render;
@@ -9,6 +10,7 @@ pub(crate) mod words;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::fix::{Fix, Help};
 use crate::source::Span;
 
 /// Declares the stable codes of one phase, and lists them as `CODES`.
@@ -56,6 +58,7 @@ struct Parts {
     file: Option<PathBuf>,
     labels: Vec<(Span, String)>,
     help: Option<String>,
+    fixes: Vec<Fix>,
 }
 
 impl Diagnostic {
@@ -68,6 +71,7 @@ impl Diagnostic {
             file: None,
             labels: Vec::new(),
             help: None,
+            fixes: Vec::new(),
         }))
     }
 
@@ -87,12 +91,6 @@ impl Diagnostic {
     /// Names the file at fault, for a diagnostic that has no span.
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
         self.0.file = Some(path.to_owned());
-        self
-    }
-
-    /// Says how to fix the mistake.
-    pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
-        self.0.help = Some(help.into());
         self
     }
 
@@ -134,6 +132,11 @@ impl Diagnostic {
     /// Its place: the span of its first label.
     pub(crate) fn span(&self) -> Option<&Span> {
         self.0.labels.first().map(|(span, _)| span)
+    }
+
+    /// Each place that it points at, with what it says there.
+    pub(crate) fn labels(&self) -> &[(Span, String)] {
+        &self.0.labels
     }
 
     /// Whether `other` says the same of the same place.

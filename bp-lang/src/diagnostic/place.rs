@@ -33,14 +33,14 @@ impl Span {
     }
 
     /// The bytes of the line on which it starts, without the line's end.
-    pub(super) fn first_line(&self) -> Range<usize> {
+    pub fn first_line(&self) -> Range<usize> {
         let (before, after) = self.source.text.split_at(self.whole_characters().start);
         let start = before.rfind(['\n', '\r']).map_or(0, |end| end + 1);
         start..before.len() + after.find(['\n', '\r']).unwrap_or(after.len())
     }
 
     /// Its bytes, widened to whole characters and kept inside the text.
-    pub(super) fn whole_characters(&self) -> Range<usize> {
+    pub fn whole_characters(&self) -> Range<usize> {
         let text = &self.source.text;
         let start = text.floor_char_boundary(self.bytes.start);
         start..text.ceil_char_boundary(self.bytes.end).max(start)

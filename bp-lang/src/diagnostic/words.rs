@@ -2,7 +2,10 @@
 
 use std::fmt::Display;
 
+use bp_runtime::Values;
 use bp_runtime::compiler::nearest;
+
+use super::{Fix, Help};
 
 /// How many items a list names before it counts the rest.
 const LISTED: usize = 10;
@@ -51,13 +54,26 @@ pub(crate) fn suggest<'a>(
     typed: &str,
     candidates: impl IntoIterator<Item = &'a str>,
     things: &str,
-) -> String {
+) -> Help {
     let candidates: Vec<_> = candidates.into_iter().collect();
     match nearest(typed, &candidates) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None if candidates.is_empty() => format!("there are no {things}"),
-        None => format!("the {things} are {}", and(candidates.iter().map(code))),
+        Some(meant) => did_you_mean(meant),
+        None if candidates.is_empty() => format!("there are no {things}").into(),
+        None => format!("the {things} are {}", and(candidates.iter().map(code))).into(),
     }
+}
+
+/// Offers `meant` for the name at the diagnostic's place.
+pub(crate) fn did_you_mean(meant: impl Display) -> Help {
+    let text = format!("did you mean `{meant}`?");
+    Help { text, fix: Some(Fix::Name { meant: meant.to_string(), also: Vec::new() }) }
+}
+
+/// The value that `typed` likely meant, or else what `values` there are.
+pub(crate) fn suggest_value(typed: &str, values: &Values) -> Help {
+    let has_words = matches!(values, Values::Labels(_) | Values::Bins { .. } | Values::Bool);
+    let meant = has_words.then(|| nearest(typed, values.labels())).flatten();
+    Help { text: values.advice(typed), fix: meant.and_then(|meant| did_you_mean(meant).fix) }
 }
 
 /// A number to ten significant digits, so that `0.1 + 0.2` is shown as `0.3`.

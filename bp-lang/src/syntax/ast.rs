@@ -18,6 +18,27 @@ pub(crate) struct File {
     pub questions: Vec<Question>,
     pub allows: Vec<Allow>,
     pub skipped: Vec<Skipped>,
+    /// All of the text but its comments, in order, whether it could be read or not.
+    pub outline: Vec<Part>,
+}
+
+/// A stretch of a file.
+#[derive(Debug)]
+pub(crate) struct Part {
+    pub kind: PartKind,
+    pub bytes: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PartKind {
+    /// A declaration outside the sections.
+    Outer,
+    /// `forms {`
+    Opening(Section),
+    /// A declaration in a section.
+    Member(Section),
+    /// The `}` of a section.
+    Closing(Section),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +47,19 @@ pub(crate) enum Section {
     Decomposition,
     Forms,
     Questions,
+}
+
+impl Section {
+    pub const ALL: [Self; 4] = [Self::Variables, Self::Decomposition, Self::Forms, Self::Questions];
+
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Variables => "variables",
+            Self::Decomposition => "decomposition",
+            Self::Forms => "forms",
+            Self::Questions => "questions",
+        }
+    }
 }
 
 /// Text that could not be read.
@@ -98,6 +132,7 @@ pub(crate) struct TypeAlias {
 /// `fn name(a, b) = …`
 #[derive(Debug)]
 pub(crate) struct Function {
+    pub doc: String,
     pub name: Name,
     pub parameters: Vec<Name>,
     pub body: Expression,

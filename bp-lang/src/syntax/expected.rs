@@ -7,7 +7,7 @@ use bp_runtime::compiler::nearest;
 use super::grammar::Rule;
 use super::token::{Kind, Token, tokens};
 use super::{SYNTAX, UNKNOWN_FORM};
-use crate::diagnostic::{Diagnostic, words};
+use crate::diagnostic::{Diagnostic, Fix, Help, words};
 use crate::source::Source;
 
 const KEYWORDS: [&str; 8] =
@@ -33,7 +33,7 @@ pub(super) fn explain(source: &Arc<Source>, mistake: &Mistake, cut_short: bool) 
     if let Some((word, form)) = place.misspelt_form() {
         return Diagnostic::error(UNKNOWN_FORM, format!("`{}` is not a form", word.text))
             .at(&source.span(word.bytes()), "not a form")
-            .with_help(format!("did you mean `{form}`?"));
+            .with_help(words::did_you_mean(form));
     }
     let expected = place.expected();
     let error = match (&found, before.last()) {
@@ -53,7 +53,7 @@ pub(super) fn explain(source: &Arc<Source>, mistake: &Mistake, cut_short: bool) 
         (None, None) => Diagnostic::error(SYNTAX, format!("expected {expected}, found nothing")),
     };
     let fix = found.and_then(|found| place.fix(&found));
-    error.with_help(fix.unwrap_or_else(|| place.example()))
+    error.with_help(fix.unwrap_or_else(|| place.example().into()))
 }
 
 /// `token`, or the operator of two signs that it starts.
@@ -110,7 +110,7 @@ impl Place<'_> {
     }
 
     /// The fix for a slip that people often make.
-    fn fix(&self, found: &Token<'_>) -> Option<String> {
+    fn fix(&self, found: &Token<'_>) -> Option<Help> {
         let touches = self.before.last().is_some_and(|last| last.end() == found.start);
         let in_expression = self.expects(Rule::operator);
         let in_question = matches!(self.mistake.rule, Rule::question | Rule::written_out);
@@ -118,27 +118,30 @@ impl Place<'_> {
         let starts_with_digit = found.text.starts_with(|c: char| c.is_ascii_digit());
         if self.before.is_empty() && self.mistake.rule == Rule::declaration {
             if let Some(keyword) = nearest(found.text, KEYWORDS) {
-                return Some(format!("did you mean `{keyword}`?"));
+                return Some(words::did_you_mean(keyword));
             }
             if matches!(found.text, "}" | "P") {
-                return Some("this is outside every section; is there a `}` too many?".to_owned());
+                return Some("this is outside every section; is there a `}` too many?".into());
             }
         }
+        let write = |text: &str, help: &str| {
+            Some(Help { text: help.into(), fix: Some(Fix::Text(text.into())) })
+        };
         let fix = match found.text {
             "[" | "]" | "for" => {
                 "`[ ]` and `for` are reserved; write a list of values as `{ A, B }`"
             }
-            ";" => "remove the `;`: a declaration needs nothing at its end",
-            "#" => "a comment starts with `//`",
+            ";" => return write("", "remove the `;`: a declaration needs nothing at its end"),
+            "#" => return write("//", "a comment starts with `//`"),
             "/" if self.rest.starts_with("/*") => "start each line of a comment with `//`",
             "'" | "‘" | "’" | "“" | "”" | "„" | "«" => {
                 "quote with straight double quotes: `\"12+\"`"
             }
-            "−" | "–" | "—" => "write a minus sign as `-`",
+            "−" | "–" | "—" => return write("-", "write a minus sign as `-`"),
             "*" | "·" | "×" if self.mistake.rule == Rule::term => {
-                "write the terms side by side: `P(A) P(B | A)`"
+                return write("", "write the terms side by side: `P(A) P(B | A)`");
             }
-            "p" if self.before.len() <= 2 => "write a capital `P`",
+            "p" if self.before.len() <= 2 => return write("P", "write a capital `P`"),
             "." if self.expects(Rule::up_to) => "a range includes both its ends: `0..=9`",
             "<=" | ">" | ">=" if self.expects(Rule::below) => {
                 "each bin gives its upper bound: `Low < 30`"
@@ -151,13 +154,15 @@ impl Place<'_> {
             }
             "%" | "/" if in_labels && !touches => "write a cell without spaces: `25%`, `1/3`",
             _ if in_expression && self.follows("not") => "write `!` for \"not\"",
-            "=" if in_expression => "to compare two values, write `==`",
-            "and" | "&" if in_expression => "write `&&` for \"and\"",
-            "or" | "|" if in_expression => "write `||` for \"or\"",
+            "=" if in_expression => return write("==", "to compare two values, write `==`"),
+            "and" | "&" if in_expression => return write("&&", "write `&&` for \"and\""),
+            "or" | "|" if in_expression => return write("||", "write `||` for \"or\""),
             "^" if in_expression => "there is no power operator; write `a * a` or `exp(b * ln(a))`",
             "," | ")" if self.follows("%") => "`%` is the remainder here; write 40% as `0.4`",
             _ if self.expects(Rule::version) => "write `counts v1 { … }`",
-            "{" if self.expects(Rule::form) => "write `table` before the `{`",
+            "{" if self.expects(Rule::form) => {
+                return write("table {", "write `table` before the `{`");
+            }
             _ if self.follows("table") => "write `table { … }`, or `table \"file.csv\"`",
             _ if self.expects(Rule::path) => "put a path in double quotes: `\"bot.bp\"`",
             _ if in_labels && !touches && found.kind == Kind::Word && !self.follows(",") => {
@@ -171,7 +176,7 @@ impl Place<'_> {
             }
             _ => return None,
         };
-        Some(fix.to_owned())
+        Some(fix.into())
     }
 
     /// What a declaration of this kind looks like.

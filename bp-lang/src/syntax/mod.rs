@@ -14,10 +14,11 @@ mod name;
 mod nesting;
 mod parse;
 mod tidy;
-mod token;
+pub(crate) mod token;
 
 pub(crate) use name::{quote, spell};
 pub(crate) use parse::{parse, parse_question};
+pub(crate) use tidy::laid_out;
 pub use tidy::tidy;
 
 use crate::diagnostic::codes;

@@ -8,7 +8,7 @@ use pest::Parser as _;
 use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::Pair;
 
-use super::ast::{File, Query, Section, Skipped};
+use super::ast::{File, Part, PartKind, Query, Section, Skipped};
 use super::build::Builder;
 use super::comments::{Comments, Extent};
 use super::expected::{self, Mistake};
@@ -103,7 +103,9 @@ impl<'a> Parser<'a> {
             Err(mistake) => return self.recover(&mistake, None),
         };
         let (index, had_header) = (self.extents.len() - 1, self.file.header.is_some());
-        if let Some(section) = self.builder.declaration(pair, &mut self.file) {
+        let opened = self.builder.declaration(pair, &mut self.file);
+        self.outline_what_was_read(opened.map_or(PartKind::Outer, PartKind::Opening));
+        if let Some(section) = opened {
             self.section(section, self.extents[index].written.clone());
             self.extents[index].governs.end = self.at;
         } else if !had_header && self.file.header.is_some() {
@@ -117,11 +119,15 @@ impl<'a> Parser<'a> {
         let mut intact = true;
         while let Some(next) = self.peek() {
             if self.eat('}') {
-                return;
+                return self
+                    .file
+                    .outline
+                    .push(Part { kind: PartKind::Closing(section), bytes: next.bytes() });
             }
             match self.read(section.rules().0) {
                 Ok(pair) => {
                     self.builder.member(section, pair, &mut self.file);
+                    self.outline_what_was_read(PartKind::Member(section));
                     self.eat(',');
                 }
                 Err(_) if self.starts(Rule::declaration_start, next.start) => break,
@@ -156,6 +162,11 @@ impl<'a> Parser<'a> {
         Ok(pair)
     }
 
+    fn outline_what_was_read(&mut self, kind: PartKind) {
+        let last = self.extents.last();
+        self.file.outline.extend(last.map(|extent| Part { kind, bytes: extent.written.clone() }));
+    }
+
     /// Reports `mistake`, and skips to the next declaration or to the end of the section.
     fn recover(&mut self, mistake: &Mistake, section: Option<Section>) {
         let text = &self.source.text;
@@ -163,6 +174,7 @@ impl<'a> Parser<'a> {
         // Where a `{` is missing, its `}` is probably not.
         let mut braces = usize::from(mistake.expected.contains(&Rule::open_brace));
         let (mut names, mut starts_line) = (Vec::new(), false);
+        let mut bytes = mistake.start..mistake.start;
         self.at = text.len();
         for token in tokens(text, mistake.start) {
             let closes = token.kind == Kind::Symbol('}') && braces == 0 && section.is_some();
@@ -185,10 +197,15 @@ impl<'a> Parser<'a> {
                 Kind::Comment | Kind::LineEnd | Kind::Symbol(_) => {}
             }
             starts_line = token.kind == Kind::LineEnd;
+            if !token.is_trivia() {
+                bytes.end = token.end();
+            }
         }
         let cut_short = self.at <= mistake.at && mistake.start < mistake.at;
         self.builder.diagnostics.push(expected::explain(self.source, mistake, cut_short));
         self.file.skipped.push(Skipped { section, names });
+        let kind = section.map_or(PartKind::Outer, PartKind::Member);
+        self.file.outline.push(Part { kind, bytes });
     }
 
     fn resumes(&self, section: Option<Section>, at: usize) -> bool {

@@ -52,6 +52,12 @@ pub(crate) fn is_line_end(c: char) -> bool {
     matches!(c, '\n' | '\r')
 }
 
+/// How the lines of `text` end, going by its first.
+pub(crate) fn line_end(text: &str) -> &'static str {
+    let is_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+    if is_crlf { "\r\n" } else { "\n" }
+}
+
 fn first_token(text: &str) -> Option<(Kind, usize)> {
     let until = |stop: fn(char) -> bool| text.find(stop).unwrap_or(text.len());
     Some(match text.chars().next()? {

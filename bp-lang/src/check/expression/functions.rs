@@ -81,6 +81,14 @@ pub(super) fn callee<'a>(
     Err(Some(error.at(&name.span, "called here").with_help(format!("write `{text}({usage})`"))))
 }
 
+/// The names of the built-in functions, each with its parameters.
+pub(crate) fn builtins() -> impl Iterator<Item = (&'static str, &'static str)> {
+    BUILTINS.into_iter().map(|(name, builtin)| match builtin {
+        Builtin::Unary(_) => (name, "a"),
+        Builtin::Extreme(_) => (name, "a, b, …"),
+    })
+}
+
 fn builtin(name: &str) -> Option<Builtin> {
     BUILTINS.iter().find(|(builtin, _)| *builtin == name).map(|(_, builtin)| *builtin)
 }
@@ -148,12 +156,12 @@ impl Checker<'_, '_> {
 
     fn not_a_parameter(&self, name: &Name, function: &Function) -> Diagnostic {
         let help = match self.scope.variables.get(&name.text) {
-            Some(_) => "a function sees only its parameters; pass the variable to it".to_owned(),
+            Some(_) => "a function sees only its parameters; pass the variable to it".into(),
             None => {
                 let parameters = function.parameters.iter().map(|name| name.text.as_str());
                 let values = self.model.variables.iter().flat_map(|v| labels(&v.ty.values));
                 match bp_runtime::compiler::nearest(&name.text, values) {
-                    Some(label) => format!("did you mean `{label}`?"),
+                    Some(label) => words::did_you_mean(label),
                     None => words::suggest(&name.text, parameters, "parameters"),
                 }
             }

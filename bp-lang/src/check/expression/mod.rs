@@ -6,6 +6,7 @@ mod tape;
 
 use std::collections::HashMap;
 
+pub(crate) use self::functions::builtins;
 use self::functions::{Builtin, Callee};
 pub(super) use self::sorts::Sort;
 use self::sorts::{Loose, Operand, Value};

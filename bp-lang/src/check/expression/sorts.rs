@@ -130,7 +130,12 @@ impl Compiler<'_, '_, '_> {
     fn settle(&mut self, position: usize, wanted: &Sort) -> Option<Node> {
         match self.loose[position].clone() {
             Loose::Label(name) => match wanted.read(&name.text) {
-                Some(number) => Some(self.tape.constant(number)),
+                Some(number) => {
+                    if let Sort::Labels(ty) = wanted {
+                        self.site.files.notes.label(&name.span, ty);
+                    }
+                    Some(self.tape.constant(number))
+                }
                 None => self.refuse(self.unknown(&name, Some(wanted))),
             },
             Loose::Choice(conditions, results) => {
@@ -164,14 +169,14 @@ impl Compiler<'_, '_, '_> {
             (Some(sort @ Sort::Labels(ty)), _) if nearest(text, parents()).is_none() => {
                 Diagnostic::error(UNKNOWN_VALUE, format!("`{text}` is not {}", sort.describe()))
                     .at(span, "no such value")
-                    .with_help(ty.values.advice(text))
+                    .with_help(words::suggest_value(text, &ty.values))
             }
             (Some(wanted), Some(found)) => mismatch(span, &found, wanted),
             _ => {
                 let types = site.term.right.iter().map(|&var| &site.model.variable(var).ty);
                 let values = types.flat_map(|ty| labels(&ty.values)).map(String::as_str);
                 let help = match nearest(text, parents().chain(values).chain(["false", "true"])) {
-                    Some(meant) => format!("did you mean `{meant}`?"),
+                    Some(meant) => words::did_you_mean(meant),
                     None => words::suggest(text, parents(), "variables after the `|`"),
                 };
                 let message = format!("`{text}` is neither a variable nor a value");

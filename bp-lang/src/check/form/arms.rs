@@ -3,7 +3,7 @@
 use super::Site;
 use crate::check::values::ValueIndex;
 use crate::check::{MISSING_ARM, UNREACHABLE_ARM};
-use crate::diagnostic::{Diagnostic, words};
+use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::model::{Arm, Form};
 use crate::source::Span;
 use crate::syntax::ast::{self, Name};
@@ -79,12 +79,14 @@ impl<'a> Cover<'a> {
         };
         let missing = words::or(self.free().map(|value| words::code(self.index.spell(value))));
         let first = self.index.spell(first);
+        let arms = self.free().take(Fix::MOST_ADDED).map(|value| self.index.spell(value));
         site.refuse(
             Diagnostic::error(
                 MISSING_ARM,
                 format!("no arm says what happens when `{}` is {missing}", on.text),
             )
             .at(&on.span, "not every value has an arm")
+            .with_fix(Fix::Arms(arms.collect()))
             .with_help(format!("add `{first} => …`, or end with `_ => …` for all other values")),
         )
     }

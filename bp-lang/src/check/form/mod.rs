@@ -139,8 +139,11 @@ impl<'a, 'f> Site<'a, 'f> {
         let help = match self.scope.variables.get(&name.text) {
             Some(var) if self.term.left.contains(var) => {
                 format!("`{}` is what this form gives, so the form cannot depend on it", name.text)
+                    .into()
             }
-            Some(_) => format!("add `{}` after the `|`, here and in `decomposition`", name.text),
+            Some(_) => {
+                format!("add `{}` after the `|`, here and in `decomposition`", name.text).into()
+            }
             None => {
                 let parents = self.term.right.iter().map(|&var| self.name(var));
                 words::suggest(&name.text, parents, "variables after its `|`")

@@ -5,7 +5,7 @@ use super::columns::Columns;
 use crate::check::form::Site;
 use crate::check::types::decimal_comma;
 use crate::check::{BAD_NUMBER, NEGATIVE_CELL, ROW_LENGTH};
-use crate::diagnostic::{Diagnostic, words};
+use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::limits;
 use crate::source::Span;
 use crate::syntax::ast::{Cell, Row};
@@ -53,15 +53,36 @@ pub(super) fn check(
         }
     }
     let in_order = faults.is_empty();
-    faults.into_iter().for_each(|(_, error, _)| site.files.report(error));
+    for (kind, error, _) in faults {
+        site.files.report(error.with_fixes(respell(rows, kind, meaning)));
+    }
     in_order
 }
+
+/// Mends every cell that has the habit `kind`, if it is clear what they mean.
+fn respell(rows: &[Row], kind: &str, meaning: Meaning) -> Option<Fix> {
+    let (title, mend): (_, fn(&str) -> String) = match (kind, meaning) {
+        (POINT, _) => ("Write decimal points in this table", |text| text.replace(',', ".")),
+        (SMALL_X, Meaning::Probability) => ("Write small `x`s in this table", |_| "x".to_owned()),
+        _ => return None,
+    };
+    let cells = rows.iter().flat_map(|row| row.cells.iter().map(move |cell| (row, cell)));
+    let texts = cells.filter_map(|(row, cell)| {
+        let Content::Faulty(fault) = cell.content else { return None };
+        let span = cell_span(row, cell);
+        (habit(fault, span.text()) == Some(kind)).then(|| (span.clone(), mend(span.text())))
+    });
+    Some(Fix::Texts { title: title.to_owned(), texts: texts.collect() })
+}
+
+const POINT: &str = "write a point";
+const SMALL_X: &str = "write a small `x`";
 
 /// The advice for a fault that is likely to be in many cells.
 fn habit(fault: Fault, text: &str) -> Option<&'static str> {
     match fault {
-        Fault::DecimalComma => Some("write a point"),
-        Fault::NotANumber if matches!(text, "X" | "×") => Some("write a small `x`"),
+        Fault::DecimalComma => Some(POINT),
+        Fault::NotANumber if matches!(text, "X" | "×") => Some(SMALL_X),
         Fault::NotANumber if text.contains([',', ';']) => {
             Some("in a grid, spaces alone separate the cells; in a list, commas do")
         }

@@ -3,7 +3,7 @@
 use super::Axis;
 use crate::check::form::Site;
 use crate::check::{MISSING_COLUMN, REPEATED_COLUMN};
-use crate::diagnostic::{Diagnostic, words};
+use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::source::Span;
 use crate::syntax::ast::Name;
 
@@ -50,6 +50,7 @@ pub(super) fn match_up(
     let listed = words::or(missing.iter().map(|&value| words::code(values.spell(value))));
     let in_order = stray.is_empty() && repeats.is_empty() && missing.is_empty();
     if stray.is_empty() && repeats.is_empty() && !missing.is_empty() {
+        let added = missing.iter().take(Fix::MOST_ADDED).map(|&value| values.spell(value));
         let place = headings.first().zip(headings.last()).map(|(a, b)| a.span.to(&b.span));
         site.files.report(
             Diagnostic::error(MISSING_COLUMN, format!("this table has no column for {listed}"))
@@ -57,6 +58,7 @@ pub(super) fn match_up(
                     place.as_ref().unwrap_or(corner),
                     format!("these are values of `{}`", values.variable.name),
                 )
+                .with_fix(Fix::Columns(added.collect()))
                 .with_help("give each value a heading, and a cell in every row"),
         );
     }

@@ -8,7 +8,7 @@ use super::{Axis, corner_text};
 use crate::check::form::Site;
 use crate::check::values::names;
 use crate::check::{BAD_CORNER, UNKNOWN_VARIABLE};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::model::Var;
 use crate::syntax::ast::{Corner, Grid, Name};
 
@@ -64,7 +64,7 @@ fn stranger(site: &Site<'_, '_>, name: &Name, vars: &[Var], usage: String) -> Di
         None => (UNKNOWN_VARIABLE, format!("there is no variable `{text}`")),
     };
     let meant = nearest(text, vars.iter().map(|&var| site.name(var)));
-    let help = meant.map_or(usage, |meant| format!("did you mean `{meant}`?"));
+    let help = meant.map_or(usage.into(), words::did_you_mean);
     Diagnostic::error(code, message).at(span, "not in the term").with_help(help)
 }
 
@@ -105,6 +105,7 @@ pub(super) fn refuse_swapped(
     site.refuse(
         error
             .at(&grid.corner.span, "the rows come first, then `\\`, then the columns")
+            .with_fix(Fix::Text(corner_text(site, &vars)))
             .with_help(help),
     )
 }

@@ -5,6 +5,7 @@ mod columns;
 mod corner;
 mod counts;
 mod lines;
+mod mend;
 mod rows;
 mod sheet;
 mod sums;

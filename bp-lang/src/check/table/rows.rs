@@ -4,7 +4,7 @@
 use super::Axis;
 use crate::check::form::Site;
 use crate::check::{MISSING_ROW, REPEATED_ROW, ROW_LENGTH, UNREACHABLE_ROW};
-use crate::diagnostic::{Diagnostic, words};
+use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::model::Combinations;
 use crate::source::Span;
 use crate::syntax::ast::Row;
@@ -53,6 +53,12 @@ pub(super) fn match_up(
         site.files.report(
             Diagnostic::error(MISSING_ROW, format!("this table has no row for {missing}"))
                 .at(table, format!("the rows must cover all values of {names}"))
+                .with_fix(Fix::Rows(
+                    unclaimed(&winners)
+                        .take(Fix::MOST_ADDED)
+                        .map(|position| labels_at(axes, position))
+                        .collect(),
+                ))
                 .with_help(format!(
                     "add what is missing, or end with `{wildcard}` for all other values"
                 )),
@@ -128,20 +134,30 @@ fn claim(
 /// The labels of the rows that are missing, as a list.
 fn missing_rows(axes: &[Axis<'_>], winners: &[Option<u32>]) -> Option<String> {
     const SHOWN: usize = 5;
-    let spell = |mut position: usize| {
-        let label = |axis: &Axis<'_>| {
-            let value = position % axis.values.count();
-            position /= axis.values.count();
-            axis.values.spell(value)
-        };
-        let mut labels: Vec<_> = axes.iter().rev().map(label).collect();
-        labels.reverse();
-        if axes.is_empty() { "its cells".to_owned() } else { words::code(labels.join(" ")) }
+    let spell = |position| match axes {
+        [] => "its cells".to_owned(),
+        _ => words::code(labels_at(axes, position)),
     };
-    let mut missing = (0..winners.len()).filter(|&position| winners[position].is_none());
+    let mut missing = unclaimed(winners);
     let mut shown: Vec<_> = missing.by_ref().take(SHOWN).map(spell).collect();
     shown.extend(Some(missing.count()).filter(|&more| more > 0).map(|more| format!("{more} more")));
     (!shown.is_empty()).then(|| words::or(shown))
+}
+
+fn unclaimed(winners: &[Option<u32>]) -> impl Iterator<Item = usize> {
+    (0..winners.len()).filter(|&position| winners[position].is_none())
+}
+
+/// The labels of the row for the combination of `axes` at `position`.
+fn labels_at(axes: &[Axis<'_>], mut position: usize) -> String {
+    let label = |axis: &Axis<'_>| {
+        let value = position % axis.values.count();
+        position /= axis.values.count();
+        axis.values.spell(value)
+    };
+    let mut labels: Vec<_> = axes.iter().rev().map(label).collect();
+    labels.reverse();
+    labels.join(" ")
 }
 
 fn never_wins(row: &Row, rival: Option<&Row>, missing: Option<&str>) -> Diagnostic {

@@ -7,7 +7,7 @@ use super::{Layout, cell_span, corner_text};
 use crate::check::form::Site;
 use crate::check::values::{names, when};
 use crate::check::{NOTHING_LEFT, ROUNDED_SUM, WRONG_SUM, ZERO_X};
-use crate::diagnostic::{Diagnostic, words};
+use crate::diagnostic::{Diagnostic, Fix, Help, words};
 use crate::limits;
 use crate::model::{Table, Var, Weight};
 use crate::syntax::cell::{Content, Probability, share_of_rest};
@@ -21,10 +21,14 @@ pub(super) fn fill(site: &mut Site<'_, '_>, layout: &Layout<'_>) -> Option<Table
     // Rows with `_` put the same cells in many distributions, which is still one mistake.
     let mut seen = HashSet::new();
     let mut lines = Lines::new(layout, parents, left);
+    let takes_notes = site.files.notes.cover(layout.span);
     while let Some((indices, line)) = lines.advance() {
         let Some(total) = line.total() else { continue };
         line.push_weights(&total, &mut weights);
         let verdict = total.verdict();
+        if takes_notes && verdict != Verdict::NothingLeft {
+            line.note_rests(&weights[weights.len() - line.0.len()..], &mut site.files.notes);
+        }
         if verdict == Verdict::Good
             || errors.len() > limits::DIAGNOSTICS
             || !seen.insert(line.key())
@@ -35,6 +39,7 @@ pub(super) fn fill(site: &mut Site<'_, '_>, layout: &Layout<'_>) -> Option<Table
             let subject =
                 format!("of {}{}", names(site.model, left), when(site.model, parents, indices));
             line.underline(verdict.explain(&total, &subject), &total)
+                .with_fixes(line.fixes(total.sum))
         };
         match verdict {
             Verdict::Good => {}
@@ -61,7 +66,7 @@ fn transposition(
     layout: &Layout<'_>,
     parents: &[Var],
     wrong: usize,
-) -> Option<String> {
+) -> Option<Help> {
     let has_x =
         || layout.rows.iter().flat_map(|row| &row.cells).any(|c| c.content == Content::Rest);
     // An `x` makes almost any line add up, so one wrong sum beside it is no evidence.
@@ -87,22 +92,24 @@ fn transposition(
         names(site.model, left)
     );
     let values = |var| &site.model.variable(var).ty.values;
-    let fix = match left[..] {
+    let (advice, fix) = match left[..] {
         [left] if values(left) == values(along) => {
             let swap = |var| {
                 [(left, along), (along, left)].iter().find(|s| s.0 == var).map_or(var, |s| s.1)
             };
             let axes = layout.row_axes.iter().chain(&layout.column_axis);
             let swapped: Vec<_> = axes.map(|axis| swap(axis.var)).collect();
-            format!("if the corner is the wrong way round, write `{}`", corner_text(site, &swapped))
+            let corner = corner_text(site, &swapped);
+            let fix =
+                Fix::replace(format!("Change the corner to `{corner}`"), layout.span, &corner);
+            (format!("if the corner is the wrong way round, write `{corner}`"), Some(fix))
         }
-        _ => format!(
-            "for each value of `{}`, say how likely each value of {} is",
-            site.name(along),
-            names(site.model, left)
-        ),
+        _ => {
+            let (along, left) = (site.name(along), names(site.model, left));
+            (format!("for each value of `{along}`, say how likely each value of {left} is"), None)
+        }
     };
-    Some(format!("{finding}\n{fix}"))
+    Some(Help { text: format!("{finding}\n{advice}"), fix })
 }
 
 /// One warning that stands for all of its kind in a table.

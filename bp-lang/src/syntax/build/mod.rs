@@ -56,7 +56,7 @@ impl<'a> Builder<'a> {
                 let name = self.name(parts.next(Rule::name));
                 let body = self.expression(parts.last());
                 let parameters = self.names(parts, Rule::name);
-                file.functions.push(Function { name, parameters, body });
+                file.functions.push(Function { doc, name, parameters, body });
             }
             _ => {
                 return Some(match parts.any().as_rule() {

@@ -6,12 +6,14 @@ mod lines;
 mod spacing;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::parse::lexemes;
+use super::token::line_end;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::formats::Format;
 use crate::load::Files;
-use crate::source::Loader;
+use crate::source::{Loader, Source};
 
 /// The file at `path` as `bp fmt` writes it, or `None` if it is already so.
 ///
@@ -29,10 +31,14 @@ pub fn tidy(path: &Path, loader: &dyn Loader) -> Result<Option<Vec<u8>>, Error> 
         let error = Diagnostic::error(crate::check::UNSUPPORTED, message).in_file(path);
         return Err(error.with_help("only those can be formatted; `bp convert` makes one").into());
     }
-    let lines = lines::break_up(&source.text, &lexemes(&source).map_err(Error::new)?);
-    let is_crlf = source.text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
-    let text = align::render(&lines, if is_crlf { "\r\n" } else { "\n" });
+    let text = laid_out(&source).map_err(Error::new)?;
     Ok((text != source.text).then(|| encode(&text, &start)))
+}
+
+/// The text of `source` in the one layout, unless it has mistakes of syntax.
+pub(crate) fn laid_out(source: &Arc<Source>) -> Result<String, Vec<Diagnostic>> {
+    let lines = lines::break_up(&source.text, &lexemes(source)?);
+    Ok(align::render(&lines, line_end(&source.text)))
 }
 
 /// `text` in the encoding of the file that began with `start`.
