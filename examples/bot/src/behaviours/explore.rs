@@ -1,0 +1,36 @@
+//! Explore: go to the parts of the level that the bot has not visited for longest.
+
+use super::legs::Legs;
+use crate::memory::Memory;
+use crate::random::{Dice, Random};
+use crate::world::Command;
+
+/// It compares only a few random points, so that no two tours are alike.
+const CANDIDATES: usize = 8;
+const GIVE_UP_SECONDS: f64 = 15.0;
+
+#[derive(Default)]
+pub struct Explore {
+    goal: Option<usize>,
+    give_up_at: f64,
+}
+
+impl Explore {
+    pub fn act(&mut self, memory: &Memory, legs: &mut Legs, random: &mut Random) -> Command {
+        let goal = self.goal.filter(|_| memory.now < self.give_up_at);
+        let waypoint = goal.and_then(|goal| legs.toward(memory, goal)).or_else(|| {
+            self.goal = least_visited(memory, random);
+            self.give_up_at = memory.now + GIVE_UP_SECONDS;
+            legs.toward(memory, self.goal?)
+        });
+        // Off the graph, it runs on until it meets it again.
+        Command::run(waypoint.unwrap_or_else(|| memory.me.toward(memory.me.yaw, 200.0)))
+    }
+}
+
+fn least_visited(memory: &Memory, random: &mut Random) -> Option<usize> {
+    (0..CANDIDATES)
+        .map(|_| random.below(memory.visited.len()))
+        .filter(|&node| memory.level.distance(memory.here, node).is_finite())
+        .min_by(|&a, &b| memory.visited[a].total_cmp(&memory.visited[b]))
+}

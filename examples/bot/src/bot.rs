@@ -1,0 +1,53 @@
+//! The part to copy: sense, decide, act.
+
+use std::sync::Arc;
+
+use crate::behaviours::Behaviours;
+use crate::level::Level;
+use crate::memory::Memory;
+use crate::personality::Personality;
+use crate::random::Random;
+use crate::senses::sense;
+use crate::world::{Command, Percept};
+
+bp_macros::program!("../models/bot.bp" as model, swappable);
+
+pub use model::{Decide as Senses, State};
+
+pub struct Bot {
+    pub state: State,
+    pub memory: Memory,
+    behaviours: Behaviours,
+    random: Random,
+}
+
+impl Bot {
+    pub fn new(level: Arc<Level>, random: Random) -> Self {
+        let (memory, behaviours) = (Memory::new(level), Behaviours::default());
+        Self { state: State::Explore, memory, behaviours, random }
+    }
+
+    pub fn step(&mut self, percept: &Percept, personality: &Personality) -> Command {
+        let mut senses = self.sense(percept);
+        for _ in 0..self.memory.decisions_due {
+            // Tables with zeros may allow no behaviour at all. The bot then carries on.
+            if let Some(next) = personality.decide(senses) {
+                self.state = next.draw(&mut self.random);
+                senses.s = self.state;
+            }
+        }
+        self.act()
+    }
+
+    pub fn sense(&mut self, percept: &Percept) -> Senses {
+        if percept.spawned {
+            (self.state, self.behaviours) = (State::Explore, Behaviours::default());
+        }
+        self.memory.update(percept);
+        sense(&self.memory, self.state)
+    }
+
+    pub fn act(&mut self) -> Command {
+        self.behaviours.act(self.state, &self.memory, &mut self.random)
+    }
+}

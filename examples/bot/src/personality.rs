@@ -1,0 +1,102 @@
+//! A personality is any program that extends `bot.bp`.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use bp_lang::{Input, Plan, Program, TableSet};
+use bp_runtime::Distribution;
+
+use crate::bot::{Senses, State, model};
+use crate::{models, senses};
+
+#[derive(Clone)]
+pub enum Personality {
+    /// Other numbers for the code that the macro made.
+    Tables(model::Tables),
+    /// A program that also changes the terms or the question is compiled when it is loaded.
+    Plan(Plan),
+}
+
+impl Personality {
+    /// The distribution of the next behaviour, unless the tables rule out these senses.
+    pub fn decide(&self, senses: Senses) -> Option<Distribution<State, 6>> {
+        match self {
+            Self::Tables(tables) => model::decide_with(tables, senses).ok(),
+            Self::Plan(plan) => {
+                let mut known = senses::named(senses).to_vec();
+                known.retain(|(name, _)| plan.known().iter().any(|it| it.0.name() == *name));
+                let answer = plan.ask(&known).ok()?;
+                Distribution::from_weights(answer.probabilities().try_into().ok()?).ok()
+            }
+        }
+    }
+
+    pub fn of_tables(set: &TableSet) -> anyhow::Result<Self> {
+        let mut tables = model::Tables::new();
+        tables.load(set)?;
+        Ok(Self::Tables(tables))
+    }
+
+    pub fn of(program: &Program) -> anyhow::Result<Self> {
+        let bot = models::load("bot.bp")?;
+        for variable in bot.variables() {
+            ensure!(
+                program.variables().any(|own| own == variable),
+                "it lacks the variable `{}` of the `bot.bp` that the bot was built with\n\
+                 help: a personality starts with `program Name extends \"bot.bp\"`; \
+                 after changing the variables of `bot.bp`, build the bot again",
+                variable.name()
+            );
+        }
+        let (plan, usual) = (program.compile("decide")?, bot.compile("decide")?);
+        ensure!(
+            plan.searched() == usual.searched() && !plan.is_filter(),
+            "its question `decide` is {plan}\nhelp: the bot needs one of the form P(S_next | …)"
+        );
+        for (variable, input) in plan.known() {
+            let sensed = usual.known().iter().any(|known| known.0 == *variable);
+            ensure!(
+                matches!(input, Input::OptionalValue | Input::UnusedWeights)
+                    || (sensed && *input == Input::Value),
+                "its question `decide` needs something of `{}` that the bot does not sense\n\
+                 help: leave the variable out of the question, and it is summed out",
+                variable.name().escape_debug()
+            );
+        }
+        let set = program.table_set().ok().filter(|_| plan.known() == usual.known());
+        Ok(set.and_then(|set| Self::of_tables(&set).ok()).unwrap_or(Self::Plan(plan)))
+    }
+}
+
+/// A personality's file, and those that it names.
+pub struct Source {
+    pub path: PathBuf,
+    /// Each file of the program, with what it held at the last load.
+    watched: Vec<(PathBuf, Option<Vec<u8>>)>,
+}
+
+impl Source {
+    pub fn new(path: &Path) -> Self {
+        Self { path: path.into(), watched: Vec::new() }
+    }
+
+    pub fn load(&mut self) -> anyhow::Result<Personality> {
+        // Watching what the loader is asked for also covers a load that fails.
+        let watched = RefCell::new(Vec::new());
+        let program = Program::load_with(&self.path, &|path: &Path| {
+            let bytes = std::fs::read(path);
+            watched.borrow_mut().push((path.to_owned(), bytes.as_ref().ok().cloned()));
+            bytes
+        });
+        self.watched = watched.into_inner();
+        let program = program?;
+        program.warnings().iter().for_each(|warning| eprintln!("{warning}\n"));
+        Personality::of(&program)
+            .with_context(|| format!("`{}` is not a personality", self.path.display()))
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.watched.iter().any(|(path, bytes)| std::fs::read(path).ok() != *bytes)
+    }
+}

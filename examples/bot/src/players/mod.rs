@@ -1,0 +1,45 @@
+//! Who chooses the behaviour: tables, a state machine or a scripted teacher. All have the same
+//! senses and the same six behaviours.
+
+mod baseline;
+pub mod roster;
+pub mod teacher;
+
+use std::sync::Arc;
+
+use crate::bot::Bot;
+use crate::level::Level;
+use crate::personality::Personality;
+use crate::random::Random;
+use crate::world::{Command, Percept};
+use teacher::Teacher;
+
+#[derive(Clone)]
+pub enum Mind {
+    Bayesian(Personality),
+    Baseline,
+    Teacher(Teacher),
+}
+
+pub struct Player {
+    pub bot: Bot,
+    pub mind: Mind,
+}
+
+impl Player {
+    pub fn new(mind: Mind, level: Arc<Level>, random: Random) -> Self {
+        Self { bot: Bot::new(level, random), mind }
+    }
+
+    pub fn step(&mut self, percept: &Percept) -> Command {
+        let bot = &mut self.bot;
+        match &mut self.mind {
+            Mind::Bayesian(personality) => bot.step(percept, personality),
+            Mind::Baseline => {
+                bot.state = baseline::next(bot.sense(percept));
+                bot.act()
+            }
+            Mind::Teacher(teacher) => teacher.step(bot, percept),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Scripted teachers, which stand in for a player.
+//!
+//! They follow rules that the bot's tables cannot say exactly: they judge raw health and distances,
+//! tire of looking around, and react late.
+
+use std::collections::VecDeque;
+
+use clap::ValueEnum;
+
+use crate::bot::model::{Ne, Weapon};
+use crate::bot::{Bot, Senses, State};
+use crate::memory::Memory;
+use crate::world::{Command, Percept};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Style {
+    Aggressive,
+    Cautious,
+}
+
+#[derive(Clone)]
+pub struct Teacher {
+    style: Style,
+    /// The seconds from wishing for a behaviour to being in it.
+    reaction: f64,
+    /// Each with when it takes effect.
+    wishes: VecDeque<(State, f64)>,
+    looked_at: f64,
+}
+
+impl Teacher {
+    /// One who plays with the game's own controls.
+    pub fn playing(style: Style) -> Self {
+        Self { style, reaction: 0.2, wishes: VecDeque::new(), looked_at: f64::NEG_INFINITY }
+    }
+
+    /// One who has to read the sensors and find the button.
+    pub fn selecting(style: Style) -> Self {
+        Self { reaction: 1.0, ..Self::playing(style) }
+    }
+
+    pub fn step(&mut self, bot: &mut Bot, percept: &Percept) -> Command {
+        let senses = bot.sense(percept);
+        if percept.spawned {
+            self.wishes.clear();
+        }
+        let wish = self.wish(senses, &bot.memory);
+        // A millisecond less, lest rounding cost a whole turn.
+        self.wishes.push_back((wish, percept.time + self.reaction - 1e-3));
+        while let Some((state, _)) = self.wishes.pop_front_if(|wish| wish.1 <= percept.time) {
+            bot.state = state;
+        }
+        bot.act()
+    }
+
+    fn wish(&mut self, senses: Senses, memory: &Memory) -> State {
+        let Senses { w, ow, hn, ne, pw, ph, .. } = senses;
+        let health = memory.me.health;
+        let cornered = memory.opponent().is_some_and(|it| memory.range(it.position) < 200.0);
+        let (afraid, heals_below, looks_every) = match self.style {
+            Style::Aggressive => (health < 20 && ow > w, 60, 5.0),
+            Style::Cautious => (health < 45 || ow > w || ne == Ne::TwoOrMore, 90, 2.5),
+        };
+        if ne != Ne::None {
+            return if afraid && !cornered { State::Flee } else { State::Attack };
+        }
+        if ph && health < heals_below {
+            return State::SearchHealth;
+        }
+        if pw && w != Weapon::Strong {
+            return State::SearchWeapon;
+        }
+        if hn && memory.now - self.looked_at > looks_every {
+            self.looked_at = memory.now;
+        }
+        if memory.now - self.looked_at < 1.0 { State::DetectDanger } else { State::Explore }
+    }
+}

@@ -1,0 +1,58 @@
+//! The seven sensors, from what the bot has seen and heard. The paper gives no thresholds, so they
+//! are ours.
+
+use bp_runtime::Value;
+use serde::{Deserialize, Deserializer, de};
+
+use crate::bot::model::{H, Ne, Weapon};
+use crate::bot::{Senses, State};
+use crate::memory::Memory;
+use crate::world::ItemKind;
+
+pub fn sense(memory: &Memory, state: State) -> Senses {
+    Senses {
+        s: state,
+        h: H::from_raw(memory.me.health.into()).unwrap_or(H::Low),
+        w: memory.me.weapon,
+        ow: memory.opponent().map_or(Weapon::None, |opponent| opponent.weapon),
+        hn: memory.recent_noise().is_some(),
+        ne: match memory.close_enemies().count() {
+            0 => Ne::None,
+            1 => Ne::One,
+            _ => Ne::TwoOrMore,
+        },
+        pw: memory.close_item(ItemKind::Weapon).is_some(),
+        ph: memory.close_item(ItemKind::Health).is_some(),
+    }
+}
+
+/// Each known variable of `decide` with its value, as `bot.bp` spells them. `S` comes first.
+pub fn named(senses: Senses) -> [(&'static str, &'static str); 8] {
+    let Senses { s, h, w, ow, hn, ne, pw, ph } = senses;
+    let text = |truth| if truth { "true" } else { "false" };
+    [
+        ("S", s.label()),
+        ("H", h.label()),
+        ("W", w.label()),
+        ("OW", ow.label()),
+        ("HN", text(hn)),
+        ("NE", ne.label()),
+        ("PW", text(pw)),
+        ("PH", text(ph)),
+    ]
+}
+
+/// The value that is spelt `label`, in any case, or the labels to choose from.
+pub fn by_label<T: Value + ToString>(label: &str) -> Result<T, String> {
+    T::all().find(|value| value.to_string().eq_ignore_ascii_case(label)).ok_or_else(|| {
+        let labels: Vec<_> = T::all().map(|value| value.to_string()).collect();
+        format!("`{}` is none of {}", label.escape_debug(), labels.join(", "))
+    })
+}
+
+/// [`by_label`] for serde, since generated types do not implement its traits.
+pub fn deserialize_label<'de, D: Deserializer<'de>, T: Value + ToString>(
+    from: D,
+) -> Result<T, D::Error> {
+    by_label(&String::deserialize(from)?).map_err(de::Error::custom)
+}
