@@ -13,6 +13,9 @@ use crate::terminal::{self, Failure};
 
 /// Report the mistakes in models
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bp check bot.bp berserk.bp
+  bp check bot.bp --deny-warnings --format json")]
 pub struct Args {
     /// `.bp` files, or networks in an interchange format
     #[arg(required = true, value_name = "MODEL")]

@@ -8,11 +8,15 @@ use crate::terminal::{self, Failure};
 
 /// Write a model in another format
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bp convert asia.bif asia.bp
+  bp convert burglary.bp burglary.xdsl.gz
+  bp convert bot.bp bot.dot")]
 pub struct Args {
     /// A `.bp` file, or a network in an interchange format
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// Its extension chooses the format: .bp, .bif, .xmlbif, .net, .xdsl or .uai, then .gz to compress
+    /// Its extension chooses the format: .bp, .bif, .xmlbif, .net, .xdsl, .uai or .dot (the graph, for Graphviz), then .gz to compress
     #[arg(value_name = "OUT")]
     output: PathBuf,
 }

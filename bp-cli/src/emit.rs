@@ -8,6 +8,9 @@ use crate::terminal::{self, Failure};
 
 /// Print the Rust module that the macro generates for a model
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bp emit bot.bp
+  bp emit bot.bp --swappable -o bot.rs")]
 pub struct Args {
     /// A `.bp` file
     model: PathBuf,

@@ -9,6 +9,9 @@ use crate::terminal::Failure;
 
 /// Show how a question is simplified and planned, and what it costs
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bp explain bot.bp decide
+  bp explain asia.bif 'P(lung | smoke xray)' --format json")]
 pub struct Args {
     /// A `.bp` file, or a network in an interchange format
     model: PathBuf,

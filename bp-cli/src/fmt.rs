@@ -10,6 +10,9 @@ use crate::terminal::{self, Failure};
 
 /// Indent programs and align their grids
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bp fmt bot.bp berserk.bp
+  bp fmt --check bot.bp")]
 pub struct Args {
     /// `.bp` files, which are rewritten in place
     #[arg(required = true, value_name = "FILE")]

@@ -2,6 +2,7 @@
 
 mod ask;
 mod check;
+mod completions;
 mod convert;
 mod emit;
 mod evidence;
@@ -15,6 +16,7 @@ mod output;
 mod pipeline;
 mod sample;
 mod terminal;
+mod view;
 
 use std::process::ExitCode;
 
@@ -23,6 +25,14 @@ use clap::Parser;
 /// Check, ask and compile Bayesian programs.
 #[derive(Parser)]
 #[command(name = "bp", version)]
+#[command(after_help = "Examples:
+  bp check bot.bp
+  bp view bot.bp
+  bp ask burglary.bp burgled John=true Mary=true
+  bp ask asia.bif 'P(lung | smoke=yes)'
+  bp convert asia.bif asia.bp
+
+`bp help COMMAND` has more.")]
 enum Command {
     Check(check::Args),
     Ask(ask::Args),
@@ -33,6 +43,8 @@ enum Command {
     Emit(emit::Args),
     Convert(convert::Args),
     Fmt(fmt::Args),
+    View(view::Args),
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -46,6 +58,8 @@ fn main() -> ExitCode {
         Command::Emit(args) => emit::run(&args),
         Command::Convert(args) => convert::run(&args),
         Command::Fmt(args) => fmt::run(&args),
+        Command::View(args) => view::run(&args),
+        Command::Completions(args) => completions::run(&args),
     };
     terminal::exit_code(result)
 }

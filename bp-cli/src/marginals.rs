@@ -13,6 +13,10 @@ use crate::terminal::{self, Failure};
 
 /// Give every variable's posterior, and the probability of the evidence
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bp marginals asia.bif smoke=yes xray~0.8,0.2
+  bp marginals burglary.bp John=true --best
+  bp marginals field.uai --evidence field.uai.evid --format json")]
 pub struct Args {
     #[command(flatten)]
     case: Case,

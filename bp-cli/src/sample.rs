@@ -8,6 +8,9 @@ use crate::terminal::Failure;
 
 /// Draw a data set from the joint distribution, given any evidence
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bp sample asia.bif -n 1000 --seed 1 > patients.csv
+  bp sample burglary.bp Alarm=true -n 3 --format json")]
 pub struct Args {
     #[command(flatten)]
     case: Case,

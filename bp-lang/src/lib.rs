@@ -44,6 +44,10 @@ mod text;
 #[doc(hidden)]
 pub mod learn;
 
+// For the page of `bp view`
+#[doc(hidden)]
+pub mod outline;
+
 // From a question to code
 mod chain;
 mod compile;

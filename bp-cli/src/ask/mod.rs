@@ -2,7 +2,7 @@
 
 mod cases;
 mod report;
-mod why;
+pub mod why;
 
 use std::io::Write;
 use std::num::NonZeroUsize;

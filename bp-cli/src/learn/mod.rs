@@ -21,6 +21,9 @@ const ROWS_IN_MEMORY: usize = 4 << 20;
 
 /// Learn a model's tables from data
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bp learn asia.bif patients.csv --all -o fitted.bp
+  bp learn fitted.bp patients.csv --prior 0.5 -o fitted.bp")]
 pub struct Args {
     /// A `.bp` file, perhaps an earlier OUT, or a network in an interchange format
     model: PathBuf,

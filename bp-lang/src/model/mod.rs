@@ -5,6 +5,7 @@ mod bell_fit;
 mod count;
 mod form;
 mod learned;
+mod links;
 pub(crate) mod normal;
 mod table;
 

@@ -1,6 +1,7 @@
 //! Writes a program in the format of a file's extension, and says what that loses.
 
 pub(crate) mod bp;
+mod dot;
 mod expand;
 mod names;
 mod network;
@@ -34,7 +35,8 @@ impl Program {
     /// The program as the contents of a file called `path`, which is not touched.
     ///
     /// The extension chooses the format: `.bp`, `.bif`, `.xmlbif`, `.net`, `.xdsl` or `.uai`, with
-    /// `.gz` after it to compress. Every probability reads back as the same `f64`.
+    /// `.gz` after it to compress. Every probability reads back as the same `f64`. `.dot` and `.gv`
+    /// give only the graph, for Graphviz.
     ///
     /// ```
     /// let coin = "variable Coin { type discrete [2] { heads, tails }; }
@@ -50,6 +52,7 @@ impl Program {
     pub fn export(&self, path: impl AsRef<Path>) -> Result<Export, Error> {
         let (path, model) = (path.as_ref(), &self.model);
         let extension = Extension::of(path);
+        let is_graph = matches!(extension.name.as_str(), "dot" | "gv");
         let mut warnings = Vec::new();
         let bytes = match Format::of(path).and_then(Format::target) {
             Some(target) => {
@@ -57,13 +60,15 @@ impl Program {
                 written(|out| (target.write)(&network, out))?.into_bytes()
             }
             None if extension.name == "bp" => bp::bytes(model, &mut warnings)?,
+            None if is_graph => written(|out| dot::write(model, out))?.into_bytes(),
             None => {
                 let message = format!("cannot write a file called `{}`", path.display());
-                let help = "end its name in .bp, .bif, .xmlbif, .net, .xdsl or .uai, and then .gz to compress it";
+                let help = "end its name in .bp, .bif, .xmlbif, .net, .xdsl, .uai or .dot, and then .gz to compress it";
                 return Err(Diagnostic::error(UNWRITABLE, message).with_help(help).into());
             }
         };
-        warnings.extend(model.terms.iter().find(|term| term.learned.is_some()).map(|term| {
+        let learned = model.terms.iter().find(|term| !is_graph && term.learned.is_some());
+        warnings.extend(learned.map(|term| {
             let name = model.term_name(term);
             loss(format!("learned terms, such as `{name}`, become tables, without their counts"))
         }));

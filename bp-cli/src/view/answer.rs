@@ -1,0 +1,163 @@
+//! Answers the page's panel, as `bp ask --why` and `bp marginals` would.
+
+use std::collections::HashMap;
+
+use bp_lang::outline::{heaviest, without_numbers};
+use bp_lang::{Answer, Input, Program, Query, Variable};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::ask::why;
+use crate::evidence;
+use crate::output::probability;
+use crate::terminal::Failure;
+
+/// The most outcomes of one distribution that are sent. They are its likeliest.
+const OUTCOMES: usize = 48;
+
+#[derive(Deserialize)]
+pub struct Asked {
+    /// A declared name or a question written out, or nothing for all marginals.
+    question: Option<String>,
+    /// All that the panel holds. A question takes what it can use.
+    known: HashMap<String, Setting>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Setting {
+    Value(String),
+    /// As they follow `V~` in an argument.
+    Weights(String),
+}
+
+/// A known variable of the question, and what the answer took it to be.
+#[derive(Serialize)]
+struct Field {
+    name: String,
+    optional: bool,
+    takes_weights: bool,
+    setting: Option<Setting>,
+}
+
+/// The fields of the panel, and then the answer or `errors`.
+pub fn answer(program: &Program, asked: &Asked) -> Value {
+    let mut fields = Vec::new();
+    let mut reply = try_answer(program, asked, &mut fields)
+        .unwrap_or_else(|why| json!({"errors": errors(why)}));
+    reply["fields"] = json!(fields);
+    reply
+}
+
+fn try_answer(program: &Program, asked: &Asked, fields: &mut Vec<Field>) -> Result<Value, Failure> {
+    let mut query = match &asked.question {
+        Some(question) => program.query(question)?,
+        None => program.query_all(),
+    };
+    let mut known = query.known().to_vec();
+    if asked.question.is_none() {
+        // Every variable is searched, so a term without numbers needs its variables to be known.
+        let [unknown, inputs] = without_numbers(program);
+        unknown.into_iter().for_each(|position| known[position].1 = Input::Value);
+        inputs.into_iter().for_each(|position| known[position].1 = Input::Weights);
+    }
+    fields.extend(known.iter().map(|(variable, input)| Field::new(variable, *input, asked)));
+    for (field, (variable, _)) in fields.iter().zip(&known) {
+        field.tell(variable, &mut query)?;
+    }
+    if asked.question.is_none() { marginals(&query) } else { reasoned(&query) }
+}
+
+impl Field {
+    /// What is needed and not set gets its first value, or equal weights, so there is an answer.
+    fn new(variable: &Variable, input: Input, asked: &Asked) -> Self {
+        let takes_weights = evidence::takes_weights(input);
+        let optional = matches!(input, Input::OptionalValue | Input::UnusedWeights);
+        // All marginals take soft evidence on any variable.
+        let is_soft = takes_weights || (optional && asked.question.is_none());
+        let fits = |setting: &&Setting| is_soft || matches!(setting, Setting::Value(_));
+        let setting = match asked.known.get(variable.name()).filter(fits) {
+            Some(setting) => Some(setting.clone()),
+            None if optional => None,
+            None if takes_weights => Some(Setting::Weights(String::new())),
+            None => Some(Setting::Value(variable.values().label(0).into_owned())),
+        };
+        Self { name: variable.name().to_owned(), optional, takes_weights, setting }
+    }
+
+    fn tell(&self, variable: &Variable, query: &mut Query<'_>) -> Result<(), Failure> {
+        let weights = match &self.setting {
+            None => return Ok(()),
+            Some(Setting::Value(value)) if !self.takes_weights => {
+                return Ok(query.set(&self.name, value)?);
+            }
+            Some(Setting::Value(value)) => evidence::certainly(variable, value)?,
+            Some(Setting::Weights(text)) if text.is_empty() => vec![1.0; variable.values().count()],
+            Some(Setting::Weights(text)) => evidence::weights(variable, text.split(','))?,
+        };
+        Ok(query.set_weights(&self.name, &weights)?)
+    }
+}
+
+fn marginals(query: &Query<'_>) -> Result<Value, Failure> {
+    let marginals = query.marginals()?;
+    Ok(json!({
+        "marginals": marginals.iter().map(|(variable, p)| marginal(variable, p)).collect::<Value>(),
+        "log10_evidence": marginals.log10_evidence(),
+    }))
+}
+
+fn reasoned(query: &Query<'_>) -> Result<Value, Failure> {
+    let reasons = query.why()?;
+    let (answer, best) = (&reasons.answer, reasons.answer.best());
+    let outcome = |index: usize| {
+        let outcome =
+            bp_lang::Outcome::new(answer.searched(), index, answer.probabilities()[index]);
+        let labels: Vec<_> = outcome.iter().map(|(_, label)| label).collect();
+        let (p, is_best) = (outcome.p(), index == best.index());
+        json!({"labels": labels, "p": p, "shown": probability(p), "best": is_best})
+    };
+    // The first row is the heading. JSON has no infinity, which is then `null`.
+    let effects = why::text_rows(&reasons)
+        .skip(1)
+        .zip(&reasons.effects)
+        .map(|(cells, effect)| json!({"cells": cells, "log_odds": effect.log_odds.unwrap_or(0.0)}));
+    Ok(json!({
+        "searched": answer.searched().iter().map(Variable::name).collect::<Value>(),
+        "outcomes": heaviest(answer.probabilities(), OUTCOMES).into_iter().map(outcome).collect::<Value>(),
+        "total": answer.probabilities().len(),
+        "best": best.to_string(),
+        "effects": effects.collect::<Value>(),
+        "marginals": marginals_of(answer),
+        "filter": query.is_filter(),
+        "warning": query.warning(),
+    }))
+}
+
+/// Each searched variable by itself.
+fn marginals_of(answer: &Answer<'_>) -> Value {
+    let mut run = answer.probabilities().len();
+    let each = answer.searched().iter().map(|variable| {
+        let mut sums = vec![0.0; variable.values().count()];
+        run /= sums.len();
+        for (index, same_value) in (0..sums.len()).cycle().zip(answer.probabilities().chunks(run)) {
+            sums[index] += same_value.iter().sum::<f64>();
+        }
+        marginal(variable, &sums)
+    });
+    each.collect()
+}
+
+/// A variable's name, and the position, label and probability of its likeliest values.
+fn marginal(variable: &Variable, p: &[f64]) -> Value {
+    let value = |index| json!([index, variable.values().label(index), p[index]]);
+    json!([variable.name(), heaviest(p, OUTCOMES).into_iter().map(value).collect::<Value>()])
+}
+
+fn errors(failure: Failure) -> Value {
+    match failure {
+        Failure::Refused(error) => json!(error.diagnostics()),
+        Failure::Input(message) => json!([{"message": message}]),
+        Failure::Reported | Failure::Output(_) => json!([{"message": "there is no answer"}]),
+    }
+}

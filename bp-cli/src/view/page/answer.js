@@ -1,0 +1,44 @@
+// An answer and its reasons.
+
+import { make, message, note, number, withShare } from "./dom.js";
+
+/** The elements for the server's reply to a question, or to a request for all marginals. */
+export function answerOf(reply) {
+  if (reply.errors) return section("No answer", reply.errors.map(message));
+  if (reply.outcomes) return [distribution(reply), reply.effects.length > 0 && reasons(reply)];
+  if (!reply.marginals || !reply.fields.some((field) => field.setting)) return [];
+  // Adding zero turns the -0 of rounding into 0.
+  const log10 = (Number(reply.log10_evidence.toFixed(6)) + 0).toFixed(6);
+  return section("Evidence", make("p.evidence", {}, "log10 P(evidence) = ", make("b", {}, log10)));
+}
+
+const section = (heading, ...children) => make("section", {}, make("h2", {}, heading), ...children);
+const subject = (text) => make("span.subject", { title: text }, text);
+
+function distribution({ searched, outcomes, total, filter, warning }) {
+  const row = ({ labels, p, shown, best }) => {
+    const label = labels.join(", ");
+    const cells = [make("th", { title: label }, label), make("td.bar"), make("td", { title: p }, shown)];
+    return withShare(make(best ? "tr.best" : "tr", {}, cells), p);
+  };
+  return section(
+    ["Answer ", subject(searched.join(", "))],
+    make("table.outcomes", {}, outcomes.map(row)),
+    total > outcomes.length && note(`The ${outcomes.length} likeliest of ${number(total)} outcomes.`),
+    filter && note("This is the first step of the filter."),
+    warning && message(warning),
+  );
+}
+
+function reasons({ best, effects }) {
+  // An infinite effect comes as null, and fills its bar. A doubling of the odds never does.
+  const longest = effects.reduce((most, { log_odds }) => Math.max(most, Math.abs(log_odds)), 2);
+  const row = ({ cells: [evidence, without, verdict], log_odds }) => {
+    const effect = make(log_odds < 0 ? "td.effect.against" : "td.effect", {}, verdict);
+    const cells = [make("th", { title: evidence }, evidence), make("td", {}, without), effect];
+    return withShare(make("tr", {}, cells), Math.abs(log_odds ?? longest) / longest);
+  };
+  const headings = ["evidence", "p without", "effect on the odds"].map((text) => make("th", {}, text));
+  const head = make("thead", {}, make("tr", {}, headings));
+  return section(["Why ", subject(best)], make("table.reasons", {}, head, make("tbody", {}, effects.map(row))));
+}

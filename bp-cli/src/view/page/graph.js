@@ -1,0 +1,120 @@
+// The graph of the decomposition. Only the nodes in view are filled in, so it can hold thousands.
+
+import { Camera } from "./camera.js";
+import { byId, fill, make, makeSvg } from "./dom.js";
+import { layOut } from "./layout.js";
+import { paint, sizeOf } from "./node.js";
+
+/** Below these scales a node shows only its likeliest value, and then nothing. */
+const [FAR, TINY] = [0.68, 0.18];
+
+export class Graph {
+  #boxes = new Map();
+  #links = [];
+  #shown = { marginals: new Map(), fields: new Map(), searched: [] };
+  #selected = null;
+  #wires = makeSvg("svg", {});
+  #actions;
+  #camera;
+
+  /** `actions` has `select(name)` and `set(name, setting)`. */
+  constructor(actions) {
+    this.#actions = actions;
+    this.#camera = new Camera(byId("viewport"), byId("scene"), () => this.#paintVisible());
+    byId("viewport").addEventListener("click", ({ target }) => {
+      const box = [...this.#boxes.values()].find((box) => box.element.contains(target));
+      // While only a neighbourhood is drawn, a stray click must not throw it away.
+      if (box || byId("near").ariaPressed !== "true") actions.select(box?.variable.name ?? null);
+    });
+    byId("zoom-in").onclick = () => this.#camera.zoom(1.5);
+    byId("zoom-out").onclick = () => this.#camera.zoom(1 / 1.5);
+    byId("fit").onclick = () => this.fit();
+  }
+
+  /** Lays out `variables`, with those of `links` that join two of them. */
+  draw(variables, links) {
+    const boxes = new Map(variables.map((variable) => [variable.name, { variable, ...sizeOf(variable) }]));
+    this.#boxes = boxes;
+    this.#links = links
+      .map(({ from, to, directed }) => ({ from: boxes.get(from.name), to: boxes.get(to.name), directed }))
+      .filter(({ from, to }) => from && to);
+    const drawing = layOut([...boxes.values()], this.#links, this.#camera.room);
+
+    for (const [box, [x, y]] of drawing.corners) {
+      Object.assign(box, { x, y, element: make("div.node") });
+      const sides = { left: x, top: y, width: box.width, height: box.height };
+      for (const [side, pixels] of Object.entries(sides)) box.element.style[side] = `${pixels}px`;
+      box.element.dataset.name = box.variable.name;
+      box.element.dataset.form = box.variable.form ?? "";
+    }
+    this.#wires = makeSvg("svg", { width: drawing.width, height: drawing.height });
+    this.#wires.append(arrowhead());
+    this.#links.forEach((link, at) => {
+      link.element = makeSvg("path", { d: drawing.paths[at], class: link.directed ? "arrow" : "tie" });
+      this.#wires.append(link.element);
+    });
+    fill(byId("scene"), this.#wires, [...boxes.values()].map((box) => box.element));
+    this.#mark();
+    this.#camera.show({ width: drawing.width || 1, height: drawing.height || 1 });
+  }
+
+  /** Shows what the server replied to the panel. */
+  show({ marginals = [], fields = [], searched = [] }) {
+    const byName = new Map(fields.map((field) => [field.name, field]));
+    this.#shown = { marginals: new Map(marginals), fields: byName, searched };
+    for (const box of this.#boxes.values()) box.painted = null;
+    this.#mark();
+    this.#paintVisible();
+  }
+
+  select(name) {
+    this.#selected = name;
+    this.#mark();
+  }
+
+  fit() {
+    this.#camera.fit();
+  }
+
+  /** Moves, if it has to, so that the variable can be read. */
+  reveal(name) {
+    const [box, camera] = [this.#boxes.get(name), this.#camera];
+    if (!box || (camera.scale >= FAR && camera.sees(box))) return;
+    camera.lookAt(box.x + box.width / 2, box.y + box.height / 2, Math.max(camera.scale, 0.9));
+  }
+
+  #mark() {
+    for (const [name, { element }] of this.#boxes) {
+      element.classList.toggle("selected", name === this.#selected);
+      element.classList.toggle("known", Boolean(this.#shown.fields.get(name)?.setting));
+      element.classList.toggle("searched", this.#shown.searched.includes(name));
+    }
+    const selected = this.#boxes.get(this.#selected);
+    for (const { from, to, element } of this.#links) {
+      element.classList.toggle("selected", from === selected || to === selected);
+    }
+  }
+
+  #paintVisible() {
+    const { scale } = this.#camera;
+    const detail = scale < TINY ? "tiny" : scale < FAR ? "far" : "near";
+    byId("scene").className = detail;
+    this.#wires.style.strokeWidth = Math.max(1.3, (detail === "tiny" ? 0.5 : 0.9) / scale);
+    if (detail === "tiny") return;
+    for (const [name, box] of this.#boxes) {
+      if (box.painted === detail || !this.#camera.sees(box)) continue;
+      box.painted = detail;
+      const field = this.#shown.fields.get(name);
+      const toggle = (value) => this.#actions.set(name, value === field.setting?.value ? null : { value });
+      const marginal = this.#shown.marginals.get(name);
+      paint(box.element, box.variable, { marginal, field, isFar: detail === "far", toggle });
+    }
+  }
+}
+
+function arrowhead() {
+  const size = { markerWidth: 6, markerHeight: 6, refX: 5.5, refY: 3 };
+  const marker = makeSvg("marker", { id: "arrowhead", orient: "auto", ...size });
+  marker.append(makeSvg("path", { d: "M0 0.4L6 3L0 5.6Z" }));
+  return marker;
+}

@@ -1,0 +1,48 @@
+// The outline of a model, with its positions turned into references.
+
+export function modelOf(outline) {
+  const variables = outline.variables.map((variable) => ({ ...variable, neighbours: [] }));
+  const at = (position) => variables[position];
+  const terms = outline.terms.map((term, index) => {
+    return { ...term, index, left: term.left.map(at), right: term.right.map(at) };
+  });
+  for (const term of terms) for (const variable of term.left) variable.form = term.form;
+  const links = outline.links.map(([from, to, directed]) => ({ from: at(from), to: at(to), directed }));
+  for (const { from, to } of links) {
+    from.neighbours.push(to);
+    to.neighbours.push(from);
+  }
+  const named = new Map(variables.map((variable) => [variable.name, variable]));
+  return { ...outline, variables, terms, links, named };
+}
+
+/** The variable's own term, then those that depend on it. */
+export const termsOf = (model, variable) =>
+  ["left", "right"].flatMap((side) => model.terms.filter((term) => term[side].includes(variable)));
+
+/** `variable` and whole rings around it, up to `most` variables. Only the first ring is ever cut. */
+export function around(variable, most) {
+  let found = new Set([variable, ...variable.neighbours.slice(0, most)]);
+  for (;;) {
+    const wider = new Set([...found, ...[...found].flatMap((each) => each.neighbours)]);
+    if (wider.size > most || wider.size === found.size) return [...found];
+    found = wider;
+  }
+}
+
+/** Whether a setting of the panel still makes sense after a save. */
+export function stillFits(model, name, { value }) {
+  const labels = model.named.get(name)?.labels;
+  return labels && (value === undefined || labels.length === 0 || labels.includes(value));
+}
+
+/** The question about `variable`, given the `fields` that are set. */
+export function questionAbout(model, variable, fields) {
+  const known = fields.filter((field) => field.setting).flatMap(({ name, setting }) => {
+    const { written, form } = model.named.get(name);
+    if (setting.weights === undefined) return [written];
+    // A question takes the weights of an `input` term without naming it.
+    return form === "input" ? [] : [`~${written}`];
+  });
+  return `P(${variable.written}${known.length ? " | " : ""}${known.join(" ")})`;
+}

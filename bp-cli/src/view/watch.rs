@@ -1,0 +1,119 @@
+//! Follows a model's files. The page asks a few times a second whether they have changed.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
+
+use bp_lang::outline::Outline;
+use bp_lang::{Diagnostic, FileSystem, Loader, Options, Program};
+use serde_json::{Value, json};
+
+use crate::terminal::{self, Failure};
+
+/// Files up to this size are compared by content too, since two saves may get the same time.
+const COMPARED_BYTES: u64 = 256 << 10;
+
+pub struct Watched {
+    options: Options,
+    latest: Mutex<Arc<Snapshot>>,
+}
+
+/// A model as it was saved once.
+pub struct Snapshot {
+    path: PathBuf,
+    /// It differs from that of any other save, even one that an earlier run served.
+    pub revision: String,
+    /// The last version that had no errors.
+    pub program: Option<Arc<Program>>,
+    is_stale: bool,
+    diagnostics: Vec<Diagnostic>,
+    /// Every file that was asked for, found or not.
+    stamps: BTreeMap<PathBuf, Option<Stamp>>,
+}
+
+#[derive(PartialEq, Hash)]
+struct Stamp {
+    modified: Option<SystemTime>,
+    length: u64,
+    content: Option<Vec<u8>>,
+}
+
+impl Watched {
+    /// A model with mistakes is served, to be mended; a path that names no file is not.
+    pub fn new(path: &Path, options: Options) -> Result<Self, Failure> {
+        if !path.is_file() {
+            Program::load(path)?;
+            return Err(Failure::Input(
+                "only a file can be followed; save the model as one".into(),
+            ));
+        }
+        let first = Snapshot::take(path, &options, None);
+        terminal::report(&first.diagnostics);
+        Ok(Self { options, latest: Mutex::new(Arc::new(first)) })
+    }
+
+    /// The model as it is on disk now.
+    pub fn current(&self) -> Arc<Snapshot> {
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        if latest.stamps.iter().any(|(path, stamp)| Stamp::of(path) != *stamp) {
+            *latest = Arc::new(Snapshot::take(&latest.path, &self.options, latest.program.clone()));
+        }
+        Arc::clone(&latest)
+    }
+}
+
+impl Snapshot {
+    fn take(path: &Path, options: &Options, earlier: Option<Arc<Program>>) -> Self {
+        let stamps = RefCell::new(BTreeMap::new());
+        // Each is stamped before its first read, so a save during the load is seen the next time.
+        let loader = |path: &Path| {
+            stamps.borrow_mut().entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
+            FileSystem.read(path)
+        };
+        let program = Program::load_with(path, &loader).ok();
+        let diagnostics = match &program {
+            // Checking adds only what it finds by planning the declared questions.
+            Some(program) if program.questions().next().is_none() => program.warnings().to_vec(),
+            _ => Program::check(path, &loader, options),
+        };
+        let (stamps, mut hasher) = (stamps.into_inner(), DefaultHasher::new());
+        stamps.hash(&mut hasher);
+        Self {
+            path: path.to_owned(),
+            revision: format!("{:x}", hasher.finish()),
+            is_stale: program.is_none(),
+            program: program.map(|it| Arc::new(it.with_options(options.clone()))).or(earlier),
+            diagnostics,
+            stamps,
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        json!({
+            "revision": self.revision,
+            "file": self.path.to_string_lossy(),
+            "stale": self.is_stale,
+            "diagnostics": self.diagnostics.iter().map(with_text).collect::<Value>(),
+            "outline": self.program.as_deref().map(Outline::of),
+        })
+    }
+}
+
+impl Stamp {
+    fn of(path: &Path) -> Option<Self> {
+        let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
+        let length = metadata.len();
+        let content = (length <= COMPARED_BYTES).then(|| FileSystem.read(path).ok()).flatten();
+        Some(Self { modified: metadata.modified().ok(), length, content })
+    }
+}
+
+/// The JSON of `bp check`, and the message as a terminal shows it.
+fn with_text(diagnostic: &Diagnostic) -> Value {
+    let mut object = json!(diagnostic);
+    object["text"] = diagnostic.to_string().into();
+    object
+}
