@@ -1,4 +1,4 @@
-//! The `bp` command.
+#![doc = include_str!("../README.md")]
 
 mod ask;
 mod check;

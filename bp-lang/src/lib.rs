@@ -1,22 +1,4 @@
-//! A compiler for Bayesian programs: exact inference, specialised to each question.
-//!
-//! Load a [`Program`], compile a question into a [`Plan`], and ask it. A [`Query`] answers one case
-//! in more ways, and `bp_macros::program!` compiles at build time instead.
-//!
-//! ```
-//! let text = "program Lawn
-//!     variables { Rain, Wet : bool }
-//!     decomposition { P(Rain) P(Wet | Rain) }
-//!     forms {
-//!         P(Rain) = table { true: 0.2, false: x }
-//!         P(Wet | Rain) = noisy_or(leak = 0.25, Rain = 1)
-//!     }";
-//! let program = bp_lang::Program::load_with("lawn.bp", &|_: &std::path::Path| Ok(text.into()))?;
-//! let plan = program.compile("P(Rain | Wet)")?;
-//! assert_eq!(plan.ask(&[("Wet", "true")])?.probabilities(), [0.5, 0.5]);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
 #[allow(dead_code, unused_imports, reason = "parts are for the editor, which is not here yet")]
@@ -35,7 +17,10 @@ mod check;
 mod syntax;
 
 // Files from other tools
+// Some of what the formats share serves only those in XML.
+#[cfg_attr(not(feature = "xml"), allow(dead_code, unused_imports))]
 mod formats;
+mod gzip;
 #[doc(hidden)]
 pub mod sheet;
 mod text;

@@ -6,10 +6,9 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
 
 use crate::diagnostic::{Diagnostic, codes};
-use crate::limits;
+use crate::{gzip, limits};
 
 codes! {
     NOT_TEXT = "not-text",
@@ -49,11 +48,8 @@ pub(crate) fn decode(path: &Path, bytes: Vec<u8>) -> Result<String, Diagnostic> 
 /// pass unchecked, so that a bad one need spoil only its own line.
 pub(crate) fn stream<'a>(input: impl Read + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
     let (head, input) = peek(input)?;
-    let unpacked: Box<dyn Read + Send> = if head.starts_with(GZIP) {
-        Box::new(Gunzip(MultiGzDecoder::new(input)))
-    } else {
-        Box::new(input)
-    };
+    let unpacked: Box<dyn Read + Send> =
+        if head.starts_with(GZIP) { Box::new(gzip::unpacked(input)?) } else { Box::new(input) };
     let (head, input) = peek(unpacked)?;
     let encoding = wide_encoding(&head).map_err(io::Error::other)?;
     let mut decoder = DecodeReaderBytesBuilder::new();
@@ -78,24 +74,13 @@ fn peek<R: Read>(mut input: R) -> io::Result<(Vec<u8>, impl Read + use<R>)> {
     Ok((head.clone(), Cursor::new(head).chain(input)))
 }
 
-/// Names gzip in its errors, which on their own read like a fault of the disk.
-struct Gunzip<R>(MultiGzDecoder<R>);
-
-impl<R: Read> Read for Gunzip<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(|cause| {
-            io::Error::new(cause.kind(), format!("its gzip data is damaged or cut short ({cause})"))
-        })
-    }
-}
-
 /// Unpacks at most one byte more than a file may hold.
 fn decompress(bytes: Vec<u8>) -> io::Result<Vec<u8>> {
     if !bytes.starts_with(GZIP) {
         return Ok(bytes);
     }
     let mut unpacked = Vec::new();
-    let input = Gunzip(MultiGzDecoder::new(bytes.as_slice()));
+    let input = gzip::unpacked(bytes.as_slice())?;
     input.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut unpacked)?;
     Ok(unpacked)
 }
@@ -167,10 +152,8 @@ fn with_plain_line_ends(text: String) -> String {
     text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n")
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "gzip"))]
 mod tests {
-    use std::io::Write;
-
     use super::*;
 
     fn decoded(bytes: &[u8]) -> Result<String, String> {
@@ -178,9 +161,7 @@ mod tests {
     }
 
     fn gzip(bytes: &[u8]) -> Vec<u8> {
-        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-        encoder.write_all(bytes).unwrap();
-        encoder.finish().unwrap()
+        gzip::packed(bytes).unwrap()
     }
 
     #[test]

@@ -1,7 +1,4 @@
-//! Compiles a Bayesian program into a Rust module at build time.
-//!
-//! The generated code needs only the `bp-lang-runtime` crate, and neither `std` nor an allocator.
-
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
 use std::path::{Path, PathBuf};
@@ -16,17 +13,6 @@ use syn::{Ident, LitInt, LitStr, Token};
 ///
 /// The module is named after the program. It has an enum for each type, and a struct of known
 /// values and a function for each question. `bp emit` prints it.
-///
-/// ```
-/// bp_macros::program!("tests/rain.bp");
-///
-/// fn main() -> Result<(), bp_runtime::Error> {
-///     let answer = rain::guess(rain::Guess { umbrella: true })?;
-///     assert_eq!(answer.best(), rain::Sky::Rainy);
-///     assert!((answer.p(rain::Sky::Rainy) - 0.27 / 0.41).abs() < 1e-12);
-///     Ok(())
-/// }
-/// ```
 ///
 /// `as name` names the module. `swappable`, which adds a `Tables` to swap or teach, and the limits of
 /// `bp_lang::Options` may follow:

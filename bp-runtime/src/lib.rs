@@ -1,18 +1,4 @@
-//! Runs compiled Bayesian programs.
-//!
-//! Code from `bp_macros::program!` answers with a [`Distribution`] and needs neither `std` nor an
-//! allocator. With the `dynamic` feature, a `Plan` that was compiled or loaded at run time is asked
-//! by name. This crate knows nothing of the syntax of `.bp` files.
-//!
-//! ```
-//! use bp_runtime::Distribution;
-//!
-//! let coin = Distribution::<bool, 2>::from_weights([1.0, 3.0])?;
-//! assert_eq!(coin.p(true), 0.75);
-//! assert!(coin.best());
-//! # Ok::<(), bp_runtime::Error>(())
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![cfg_attr(not(feature = "std"), no_std)]
 
 mod arguments;

@@ -18,7 +18,7 @@ impl Consumer {
         let (macros, runtime) = (path("bp-macros"), path("bp-runtime"));
         let text = format!(
             "[package]\nname = \"{name}\"\nedition = \"2024\"\n\n[workspace]\n\n[dependencies]\n\
-             bp-macros = {{ path = {macros} }}\n\
+             bp-macros = {{ path = {macros}, features = [\"gzip\"] }}\n\
              bp-lang-runtime = {{ path = {runtime}, default-features = false, features = [{runtime_features}] }}\n{manifest}"
         );
         consumer.write("Cargo.toml", &text);

@@ -121,13 +121,14 @@ fn reasoned(query: &Query<'_>) -> Result<Value, Failure> {
     let effects = why::text_rows(&reasons)
         .skip(1)
         .zip(&reasons.effects)
-        .map(|(cells, effect)| json!({"cells": cells, "log_odds": effect.log_odds.unwrap_or(0.0)}));
+        .map(|(cells, effect)| json!({"cells": cells, "measured": effect.without.is_ok(), "log_odds": effect.log_odds}));
     Ok(json!({
         "searched": answer.searched().iter().map(Variable::name).collect::<Value>(),
         "outcomes": heaviest(answer.probabilities(), OUTCOMES).into_iter().map(outcome).collect::<Value>(),
         "total": answer.probabilities().len(),
         "best": best.to_string(),
         "effects": effects.collect::<Value>(),
+        "observed": reasons.effects.iter().map(|it| json!([it.variable, it.value])).collect::<Value>(),
         "marginals": marginals_of(answer),
         "filter": query.is_filter(),
         "warning": query.warning(),

@@ -14,8 +14,11 @@ mod netica;
 mod number;
 mod scanner;
 mod uai;
+#[cfg(feature = "xml")]
 mod xdsl;
+#[cfg(feature = "xml")]
 mod xml;
+#[cfg(feature = "xml")]
 mod xmlbif;
 
 use std::path::Path;
@@ -75,11 +78,15 @@ impl Format {
     pub fn read(self, source: &Arc<Source>, diagnostics: &mut Vec<Diagnostic>) -> Option<Model> {
         let draft = match self {
             Self::Bif => bif::read(source),
-            Self::XmlBif => xmlbif::read(source),
             Self::Hugin => hugin::read(source),
-            Self::Xdsl => xdsl::read(source),
             Self::Netica => netica::read(source),
             Self::Uai => uai::read(source),
+            #[cfg(feature = "xml")]
+            Self::XmlBif => xmlbif::read(source),
+            #[cfg(feature = "xml")]
+            Self::Xdsl => xdsl::read(source),
+            #[cfg(not(feature = "xml"))]
+            Self::XmlBif | Self::Xdsl => Err(xml_left_out().in_file(&source.path)),
         };
         build::model(draft.map_err(|error| diagnostics.push(error)).ok()?, source, diagnostics)
     }
@@ -99,6 +106,17 @@ impl Extension {
         let (_, name) = unpacked.unwrap_or(&file).rsplit_once('.').unwrap_or_default();
         Self { name: name.to_owned(), gzipped: unpacked.is_some() }
     }
+}
+
+#[cfg(not(feature = "xml"))]
+fn xml_left_out() -> Diagnostic {
+    Diagnostic::error(UNSUPPORTED, "this build leaves out the formats that are in XML")
+        .with_help(turn_on("xml"))
+}
+
+#[cfg(not(all(feature = "gzip", feature = "xml")))]
+pub(crate) fn turn_on(feature: &str) -> String {
+    format!("in Cargo.toml, add `features = [\"{feature}\"]` to `bp-macros` or `bp-lang`")
 }
 
 /// A user's text as messages show it.

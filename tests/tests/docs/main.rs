@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use bp_tests::{Snapshots, files_in, root};
 
 fn pages() -> Vec<PathBuf> {
-    let folders = [root().join("docs"), root().join("spec"), root()];
+    let folders = [root().join("docs"), root().join("spec"), root().join("bp-cli"), root()];
     folders.iter().flat_map(|folder| files_in(folder, "md")).collect()
 }
 

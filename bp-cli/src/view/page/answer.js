@@ -1,6 +1,6 @@
 // An answer and its reasons.
 
-import { make, message, note, number, withShare } from "./dom.js";
+import { make, marked, message, note, number, withShare } from "./dom.js";
 
 /** The elements for the server's reply to a question, or to a request for all marginals. */
 export function answerOf(reply) {
@@ -33,9 +33,11 @@ function distribution({ searched, outcomes, total, filter, warning }) {
 function reasons({ best, effects }) {
   // An infinite effect comes as null, and fills its bar. A doubling of the odds never does.
   const longest = effects.reduce((most, { log_odds }) => Math.max(most, Math.abs(log_odds)), 2);
-  const row = ({ cells: [evidence, without, verdict], log_odds }) => {
-    const effect = make(log_odds < 0 ? "td.effect.against" : "td.effect", {}, verdict);
-    const cells = [make("th", { title: evidence }, evidence), make("td", {}, without), effect];
+  const row = ({ cells: [evidence, without, verdict], measured, log_odds }) => {
+    const heading = make("th", { title: evidence }, evidence);
+    if (!measured) return make("tr", {}, heading, make("td.note", { colSpan: 2 }, marked(verdict)));
+    const effect = make(log_odds < 0 ? "td.effect.against" : "td.effect", {}, marked(verdict));
+    const cells = [heading, make("td", {}, without), effect];
     return withShare(make("tr", {}, cells), Math.abs(log_odds ?? longest) / longest);
   };
   const headings = ["evidence", "p without", "effect on the odds"].map((text) => make("th", {}, text));

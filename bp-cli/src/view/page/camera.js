@@ -61,6 +61,7 @@ export class Camera {
     this.#set(x - (x - this.x) * ratio, y - (y - this.y) * ratio, scale);
   }
 
+  /** Whether any of the box is in view. */
   sees({ x, y, width, height }) {
     const [left, top] = [this.x + x * this.scale, this.y + y * this.scale];
     const { clientWidth, clientHeight } = this.#viewport;

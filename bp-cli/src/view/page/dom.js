@@ -29,9 +29,12 @@ export function withShare(element, share) {
 
 export const note = (...children) => make("p.note", {}, ...children);
 
-/** A diagnostic without its source lines. What it puts in backticks is shown as code. */
+/** What a message puts in backticks is shown as code. */
+export const marked = (text) =>
+  text.split("`").map((part, at) => (at % 2 ? make("code", {}, part) : part));
+
+/** A diagnostic without its source lines. */
 export function message({ severity = "error", message, help }) {
-  const marked = (text) => text.split("`").map((part, at) => (at % 2 ? make("code", {}, part) : part));
   return make(`div.message.${severity}`, {}, make("p", {}, marked(message)), help && note(marked(help)));
 }
 

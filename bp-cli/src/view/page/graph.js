@@ -59,8 +59,10 @@ export class Graph {
   }
 
   /** Shows what the server replied to the panel. */
-  show({ marginals = [], fields = [], searched = [] }) {
-    const byName = new Map(fields.map((field) => [field.name, field]));
+  show({ marginals = [], fields = [], searched = [], observed = [] }) {
+    // What is observed and has no field is fixed by the question.
+    const fixed = observed.map(([name, value]) => ({ name, setting: { value }, isFixed: true }));
+    const byName = new Map([...fixed, ...fields].map((field) => [field.name, field]));
     this.#shown = { marginals: new Map(marginals), fields: byName, searched };
     for (const box of this.#boxes.values()) box.painted = null;
     this.#mark();
@@ -79,7 +81,10 @@ export class Graph {
   /** Moves, if it has to, so that the variable can be read. */
   reveal(name) {
     const [box, camera] = [this.#boxes.get(name), this.#camera];
-    if (!box || (camera.scale >= FAR && camera.sees(box))) return;
+    if (!box) return;
+    const corners = [box, { x: box.x + box.width, y: box.y + box.height }];
+    const isWhole = corners.every(({ x, y }) => camera.sees({ x, y, width: 0, height: 0 }));
+    if (isWhole && camera.scale >= FAR) return;
     camera.lookAt(box.x + box.width / 2, box.y + box.height / 2, Math.max(camera.scale, 0.9));
   }
 
@@ -105,7 +110,8 @@ export class Graph {
       if (box.painted === detail || !this.#camera.sees(box)) continue;
       box.painted = detail;
       const field = this.#shown.fields.get(name);
-      const toggle = (value) => this.#actions.set(name, value === field.setting?.value ? null : { value });
+      const isUndone = (value) => field.optional && value === field.setting?.value;
+      const toggle = (value) => this.#actions.set(name, isUndone(value) ? null : { value });
       const marginal = this.#shown.marginals.get(name);
       paint(box.element, box.variable, { marginal, field, isFar: detail === "far", toggle });
     }

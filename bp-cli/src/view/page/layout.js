@@ -148,7 +148,7 @@ function draw(layers, routes, sideways, room) {
   const [roomAcross, roomAlong] = turned(room.width, room.height);
   const depths = layers.map((layer) => greatest(layer.map(depth)));
   const spare = (0.7 * across * roomAlong) / roomAcross - total(depths);
-  const gap = Math.max(GAP.layer, spare / layers.length);
+  const gap = Math.max(GAP.layer, spare / (layers.length || 1));
   let along = -gap;
   const bands = depths.map((deep) => ({ top: (along += gap), bottom: (along += deep) }));
 

@@ -7,7 +7,7 @@ import { around, modelOf, questionAbout, stillFits, termsOf } from "./model.js";
 import { showFields, showQuestion } from "./panel.js";
 import { enableSearch } from "./search.js";
 import { follow, lastWins, post } from "./server.js";
-import { markKnown, showTables } from "./tables.js";
+import { enableResizing, markKnown, showTables } from "./tables.js";
 
 /** In variables: how large a neighbourhood is, when it is the default, and when it is all there is. */
 const [NEARBY, LARGE, TOO_LARGE] = [24, 100, 5000];
@@ -141,7 +141,6 @@ function showSave(snapshot) {
   if (!model.named.has(selected)) selected = null;
   for (const [name, setting] of known) if (!stillFits(model, name, setting)) known.delete(name);
   // The marginals on show may be of values that are gone.
-  graph.draw([], []);
   graph.show({});
   listTables();
   drawGraph({ refit: isFirst });
@@ -159,4 +158,5 @@ byId("near").onclick = () => {
 };
 addEventListener("keydown", ({ key }) => key === "Escape" && select(null));
 enableSearch(() => model?.variables ?? [], selectAndReveal);
+enableResizing();
 follow(showSave, () => showStatus("error", "bp view has stopped"));

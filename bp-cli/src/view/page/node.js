@@ -5,16 +5,17 @@ import { counted, fill, make, percent, withShare } from "./dom.js";
 /** With more values than this, a variable shows a histogram in place of rows. */
 const ROWS = 6;
 /** These agree with `.node` in the style sheet. */
-const SIZE = { width: 148, heading: 25, row: 16, padding: 5 };
+const SIZE = { narrowest: 148, widest: 240, letter: 9.5, heading: 25, row: 16, padding: 5 };
 
-export function sizeOf({ count }) {
+export function sizeOf({ name, count }) {
   const rows = count > ROWS ? 3 : Math.max(count, 2);
-  return { width: SIZE.width, height: SIZE.heading + rows * SIZE.row + SIZE.padding };
+  const width = Math.min(SIZE.widest, Math.max(SIZE.narrowest, SIZE.letter * (name.length + 2)));
+  return { width, height: SIZE.heading + rows * SIZE.row + SIZE.padding };
 }
 
 /**
  * Fills `element`. `marginal` lists [position, label, p] for the likeliest values, if there is one.
- * `field` is there if the variable can be made known, which `toggle(label)` does.
+ * `field` is there if the variable is known or can be made so, which `toggle(label)` does.
  */
 export function paint(element, variable, { marginal, field, isFar, toggle }) {
   const known = field?.setting?.value;
@@ -22,11 +23,12 @@ export function paint(element, variable, { marginal, field, isFar, toggle }) {
   const hasNumbers = variable.form !== "unknown" && variable.form !== "input";
   const title = [variable.name, variable.doc].filter(Boolean).join("\n");
   const heading = make("button.name", { title }, make("span", {}, variable.name));
+  heading.style.setProperty("--letters", variable.name.length);
   if (!hasNumbers && !isFar) heading.append(make("small", {}, variable.form));
 
   const value = (selector, label, p, ...children) => {
     const title = p === undefined ? label : `${label}: ${p}`;
-    const button = make(selector, { title, disabled: !field, tabIndex: -1 }, ...children);
+    const button = make(selector, { title, disabled: !field || field.isFixed, tabIndex: -1 }, ...children);
     button.addEventListener("click", (event) => {
       event.stopPropagation();
       toggle(label);
@@ -41,7 +43,7 @@ export function paint(element, variable, { marginal, field, isFar, toggle }) {
     return !isFar && make("p.summary", {}, counted(variable.count, "value"));
   };
   const row = (label, position) => {
-    const p = known === undefined ? marginal?.[position][2] : undefined;
+    const p = known === undefined ? marginal?.[position]?.[2] : undefined;
     return withShare(value("button.row", label, p, words(label, p)), p ?? Number(label === known));
   };
   const column = ([position, label, p]) => {

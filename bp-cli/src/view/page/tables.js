@@ -36,6 +36,17 @@ export function markKnown(fields = []) {
   for (const card of cards) card.mark();
 }
 
+/** Lets the divider be dragged. */
+export function enableResizing() {
+  const [divider, list] = [byId("divider"), byId("cards")];
+  divider.onpointerdown = ({ pointerId, clientY }) => {
+    const height = list.offsetHeight;
+    divider.setPointerCapture(pointerId);
+    divider.onpointermove = (event) => (list.style.height = `${height + clientY - event.clientY}px`);
+  };
+  divider.onlostpointercapture = () => (divider.onpointermove = null);
+}
+
 class Card {
   element = make("article.card");
   #heading = make("h3");
@@ -133,7 +144,7 @@ class Card {
 function heatMap({ rows, columns, cells }, isPotential) {
   const peak = (isPotential && Math.max(...cells.flat())) || 1;
   const cell = (weight) => {
-    const kind = weight === 0 ? "td.zero" : weight > 0.55 * peak ? "td.hot" : "td";
+    const kind = weight === 0 ? "td.zero" : weight > 0.72 * peak ? "td.hot" : "td";
     return withShare(make(kind, { title: weight }, entry(weight)), weight / peak);
   };
   const label = (scope) => (text) => make("th", { scope, title: text }, text);

@@ -7,19 +7,15 @@ mod names;
 mod network;
 
 use std::fmt;
-use std::io::Write;
 use std::path::Path;
-
-use flate2::Compression;
-use flate2::write::GzEncoder;
 
 pub(super) use self::names::identifier;
 pub(super) use self::network::{Network, Target};
-use super::{Extension, Format, LOST, TOO_LARGE, UNWRITABLE, bif, hugin, uai, xdsl, xmlbif};
+use super::{Extension, Format, LOST, TOO_LARGE, UNWRITABLE, bif, hugin, uai};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::limits;
 use crate::model::Model;
 use crate::program::Program;
+use crate::{gzip, limits};
 
 /// A program as the contents of a file.
 #[derive(Clone, Debug)]
@@ -54,7 +50,7 @@ impl Program {
         let extension = Extension::of(path);
         let is_graph = matches!(extension.name.as_str(), "dot" | "gv");
         let mut warnings = Vec::new();
-        let bytes = match Format::of(path).and_then(Format::target) {
+        let bytes = match Format::of(path).map_or(Ok(None), Format::target)? {
             Some(target) => {
                 let network = Network::new(model, target, &mut warnings)?;
                 written(|out| (target.write)(&network, out))?.into_bytes()
@@ -72,21 +68,26 @@ impl Program {
             let name = model.term_name(term);
             loss(format!("learned terms, such as `{name}`, become tables, without their counts"))
         }));
-        let bytes = if extension.gzipped { gzip(&bytes) } else { bytes };
+        let bytes = if extension.gzipped { gzip::packed(&bytes) } else { Ok(bytes) };
+        let bytes = bytes.map_err(|cause| Diagnostic::error(UNWRITABLE, cause.to_string()))?;
         Ok(Export { bytes, warnings })
     }
 }
 
 impl Format {
-    fn target(self) -> Option<&'static Target> {
-        match self {
+    fn target(self) -> Result<Option<&'static Target>, Diagnostic> {
+        Ok(match self {
             Self::Bif => Some(&bif::TARGET),
-            Self::XmlBif => Some(&xmlbif::TARGET),
             Self::Hugin => Some(&hugin::TARGET),
-            Self::Xdsl => Some(&xdsl::TARGET),
             Self::Uai => Some(&uai::TARGET),
             Self::Netica => None,
-        }
+            #[cfg(feature = "xml")]
+            Self::XmlBif => Some(&super::xmlbif::TARGET),
+            #[cfg(feature = "xml")]
+            Self::Xdsl => Some(&super::xdsl::TARGET),
+            #[cfg(not(feature = "xml"))]
+            Self::XmlBif | Self::Xdsl => return Err(super::xml_left_out()),
+        })
     }
 }
 
@@ -138,11 +139,6 @@ pub(super) fn decimal(number: f64) -> impl fmt::Display {
 
 fn loss(message: String) -> Diagnostic {
     Diagnostic::warning(LOST, message)
-}
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-    encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("a `Vec` takes every write")
 }
 
 fn is_markov(model: &Model) -> bool {
