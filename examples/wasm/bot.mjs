@@ -2,7 +2,10 @@
 
 import { readFile } from "node:fs/promises";
 
-const [WEAPONS, FLAGS] = [["None", "Weak", "Strong"], [false, true]];
+const [WEAPONS, FLAGS] = [
+  ["None", "Weak", "Strong"],
+  [false, true],
+];
 
 /** The values of each variable but health, in declared order. */
 export const VALUES = {
@@ -19,7 +22,9 @@ export const VALUES = {
 export async function load(path) {
   const { instance } = await WebAssembly.instantiate(await readFile(path));
   return (senses, random = Math.random()) => {
-    const [state, ...others] = Object.entries(VALUES).map(([name, all]) => all.indexOf(senses[name]));
+    const [state, ...others] = Object.entries(VALUES).map(([name, all]) =>
+      all.indexOf(senses[name]),
+    );
     const bits = BigInt(Math.floor(random * 2 ** 53)) << 11n;
     const next = instance.exports.decide(state, senses.H, ...others, bits);
     if (next < 0) throw new RangeError(`a sense is missing or wrong in ${JSON.stringify(senses)}`);

@@ -20,8 +20,15 @@ for (const [name, values] of Object.entries({ ...VALUES, H: [29.5, 30, 70] })) {
 const model = fileURLToPath(new URL("../models/bot.bp", import.meta.url));
 const input = [Object.keys(cases[0]), ...cases.map(Object.values)].join("\n");
 const options = { input, encoding: "utf8", maxBuffer: 1 << 26 };
-const output = execFileSync(bp, ["ask", model, "decide", "--cases", "-", "--format", "json"], options);
-const answers = output.trim().split("\n").map((line) => JSON.parse(line));
+const output = execFileSync(
+  bp,
+  ["ask", model, "decide", "--cases", "-", "--format", "json"],
+  options,
+);
+const answers = output
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line));
 assert.equal(answers.length, 3888);
 
 for (const path of modules) {
@@ -30,11 +37,17 @@ for (const path of modules) {
     let below = 0;
     states.forEach((state, index) => {
       const ends = [below + TOLERANCE, (below += p[index]) - TOLERANCE];
-      if (ends[0] < ends[1]) assert.deepEqual(ends.map((end) => decide(cases[at], end)), [state, state]);
+      if (ends[0] < ends[1])
+        assert.deepEqual(
+          ends.map((end) => decide(cases[at], end)),
+          [state, state],
+        );
     });
   });
   assert.throws(() => decide({ ...cases[0], W: "Sword" }), RangeError);
   assert.throws(() => decide({ ...cases[0], H: NaN }), RangeError);
   const bytes = readFileSync(path);
-  console.log(`${path}: ${answers.length} cases agree; ${bytes.length} bytes, ${gzipSync(bytes).length} gzipped`);
+  console.log(
+    `${path}: ${answers.length} cases agree; ${bytes.length} bytes, ${gzipSync(bytes).length} gzipped`,
+  );
 }

@@ -7,7 +7,14 @@ const calm = { H: 90, W: "Weak", OW: "None", HN: false, NE: "None", PW: false, P
 const scenes = {
   "all is calm": calm,
   "an enemy appears": { ...calm, OW: "Weak", HN: true, NE: "One" },
-  "it is hurt and outgunned": { ...calm, H: 15, W: "None", OW: "Strong", HN: true, NE: "TwoOrMore" },
+  "it is hurt and outgunned": {
+    ...calm,
+    H: 15,
+    W: "None",
+    OW: "Strong",
+    HN: true,
+    NE: "TwoOrMore",
+  },
   "it is alone, by a health pack": { ...calm, H: 15, PH: true },
 };
 

@@ -18,13 +18,18 @@ const subject = (text) => make("span.subject", { title: text }, text);
 function distribution({ searched, outcomes, total, filter, warning }) {
   const row = ({ labels, p, shown, best }) => {
     const label = labels.join(", ");
-    const cells = [make("th", { title: label }, label), make("td.bar"), make("td", { title: p }, shown)];
+    const cells = [
+      make("th", { title: label }, label),
+      make("td.bar"),
+      make("td", { title: p }, shown),
+    ];
     return withShare(make(best ? "tr.best" : "tr", {}, cells), p);
   };
   return section(
     ["Answer ", subject(searched.join(", "))],
     make("table.outcomes", {}, outcomes.map(row)),
-    total > outcomes.length && note(`The ${outcomes.length} likeliest of ${number(total)} outcomes.`),
+    total > outcomes.length &&
+      note(`The ${outcomes.length} likeliest of ${number(total)} outcomes.`),
     filter && note("This is the first step of the filter."),
     warning && message(warning),
   );
@@ -40,7 +45,12 @@ function reasons({ best, effects }) {
     const cells = [heading, make("td", {}, without), effect];
     return withShare(make("tr", {}, cells), Math.abs(log_odds ?? longest) / longest);
   };
-  const headings = ["evidence", "p without", "effect on the odds"].map((text) => make("th", {}, text));
+  const headings = ["evidence", "p without", "effect on the odds"].map((text) =>
+    make("th", {}, text),
+  );
   const head = make("thead", {}, make("tr", {}, headings));
-  return section(["Why ", subject(best)], make("table.reasons", {}, head, make("tbody", {}, effects.map(row))));
+  return section(
+    ["Why ", subject(best)],
+    make("table.reasons", {}, head, make("tbody", {}, effects.map(row))),
+  );
 }

@@ -35,7 +35,12 @@ export const marked = (text) =>
 
 /** A diagnostic without its source lines. */
 export function message({ severity = "error", message, help }) {
-  return make(`div.message.${severity}`, {}, make("p", {}, marked(message)), help && note(marked(help)));
+  return make(
+    `div.message.${severity}`,
+    {},
+    make("p", {}, marked(message)),
+    help && note(marked(help)),
+  );
 }
 
 export const number = (count) =>

@@ -33,10 +33,16 @@ export class Graph {
 
   /** Lays out `variables`, with those of `links` that join two of them. */
   draw(variables, links) {
-    const boxes = new Map(variables.map((variable) => [variable.name, { variable, ...sizeOf(variable) }]));
+    const boxes = new Map(
+      variables.map((variable) => [variable.name, { variable, ...sizeOf(variable) }]),
+    );
     this.#boxes = boxes;
     this.#links = links
-      .map(({ from, to, directed }) => ({ from: boxes.get(from.name), to: boxes.get(to.name), directed }))
+      .map(({ from, to, directed }) => ({
+        from: boxes.get(from.name),
+        to: boxes.get(to.name),
+        directed,
+      }))
       .filter(({ from, to }) => from && to);
     const drawing = layOut([...boxes.values()], this.#links, this.#camera.room);
 
@@ -50,10 +56,17 @@ export class Graph {
     this.#wires = makeSvg("svg", { width: drawing.width, height: drawing.height });
     this.#wires.append(arrowhead());
     this.#links.forEach((link, at) => {
-      link.element = makeSvg("path", { d: drawing.paths[at], class: link.directed ? "arrow" : "tie" });
+      link.element = makeSvg("path", {
+        d: drawing.paths[at],
+        class: link.directed ? "arrow" : "tie",
+      });
       this.#wires.append(link.element);
     });
-    fill(byId("scene"), this.#wires, [...boxes.values()].map((box) => box.element));
+    fill(
+      byId("scene"),
+      this.#wires,
+      [...boxes.values()].map((box) => box.element),
+    );
     this.#mark();
     this.#camera.show({ width: drawing.width || 1, height: drawing.height || 1 });
   }

@@ -68,7 +68,8 @@ function order(nodes) {
   let best = { count: Infinity };
   for (let sweep = 0; sweep <= SWEEPS; sweep++) {
     const count = layers.reduce((sum, layer) => sum + crossings(layer), 0);
-    if (count < best.count) best = { count, layers: Array.from(layers, (layer = []) => [...layer]) };
+    if (count < best.count)
+      best = { count, layers: Array.from(layers, (layer = []) => [...layer]) };
     const side = sweep % 2 ? "above" : "below";
     (sweep % 2 ? layers : layers.toReversed()).forEach((layer = []) => sortTowards(layer, side));
   }
@@ -79,7 +80,8 @@ function order(nodes) {
 function sortTowards(layer, side) {
   const movers = layer.filter((node) => node[side].length);
   const places = movers.map((node) => node.index);
-  for (const node of movers) node.pull = total(node[side].map((it) => it.index)) / node[side].length;
+  for (const node of movers)
+    node.pull = total(node[side].map((it) => it.index)) / node[side].length;
   movers.sort((a, b) => a.pull - b.pull);
   movers.forEach((node, at) => (layer[(node.index = places[at])] = node));
 }
@@ -178,7 +180,9 @@ function arrivals(routes, breadth) {
   for (const [node, into] of Map.groupBy(routes, (route) => route.at(-1))) {
     const step = Math.min(22, breadth(node) / (into.length + 1));
     into.sort((a, b) => a.at(-2).centre - b.at(-2).centre);
-    into.forEach((route, at) => ports.set(route, node.centre + step * (at - (into.length - 1) / 2)));
+    into.forEach((route, at) =>
+      ports.set(route, node.centre + step * (at - (into.length - 1) / 2)),
+    );
   }
   return ports;
 }

@@ -29,7 +29,9 @@ const isOfAll = () => question.name === undefined && question.written === undefi
 const answer = lastWins(async (isOvertaken) => {
   const settings = Object.fromEntries(known);
   const ask = (question) =>
-    post("answer", { question, known: settings }).catch(({ message }) => ({ errors: [{ message }] }));
+    post("answer", { question, known: settings }).catch(({ message }) => ({
+      errors: [{ message }],
+    }));
   byId("panel").ariaBusy = true;
 
   // Selecting another variable changes no marginal.
@@ -50,10 +52,17 @@ const answer = lastWins(async (isOvertaken) => {
 
   const isOpen = fields.some(({ name, setting }) => name === selected && !setting);
   const wantsReasons = isOfAll() && !reply.errors;
-  const about = wantsReasons && isOpen && (await ask(questionAbout(model, model.named.get(selected), fields)));
+  const about =
+    wantsReasons && isOpen && (await ask(questionAbout(model, model.named.get(selected), fields)));
   if (isOvertaken()) return;
-  const hint = wantsReasons && !about && note("Select a variable that is not known to see its reasons.");
-  fill(byId("answer"), about && answerOf(about), answerOf(reply), hint && make("section", {}, hint));
+  const hint =
+    wantsReasons && !about && note("Select a variable that is not known to see its reasons.");
+  fill(
+    byId("answer"),
+    about && answerOf(about),
+    answerOf(reply),
+    hint && make("section", {}, hint),
+  );
   byId("panel").ariaBusy = false;
 });
 
@@ -93,10 +102,14 @@ function drawGraph({ refit }) {
   graph.draw(drawn, links);
   if (refit) graph.fit();
   Object.assign(byId("near"), { ariaPressed: isNearby, disabled: isTooLarge });
-  const part = centre && `${number(drawn.length)} of ${counted(variables.length, "variable")}, around ${centre.name}.`;
+  const part =
+    centre &&
+    `${number(drawn.length)} of ${counted(variables.length, "variable")}, around ${centre.name}.`;
   const advice = isTooLarge
     ? " The whole graph is too large to draw."
-    : centre ? " Esc shows them all." : "Find or click a variable to see those near it.";
+    : centre
+      ? " Esc shows them all."
+      : "Find or click a variable to see those near it.";
   fill(byId("graph-note"), part, isNearby && advice);
 }
 
@@ -104,7 +117,12 @@ function listTables() {
   const variable = model.named.get(selected);
   showTables(variable ? termsOf(model, variable) : model.terms, selectAndReveal);
   const all = make("button.link", { onclick: () => select(null) }, "Show all");
-  const scope = variable && [`with ${variable.name}`, variable.doc && `: ${variable.doc}`, " ", all];
+  const scope = variable && [
+    `with ${variable.name}`,
+    variable.doc && `: ${variable.doc}`,
+    " ",
+    all,
+  ];
   fill(byId("tables-scope"), scope || counted(model.terms.length, "term"));
 }
 
@@ -116,11 +134,25 @@ function showDiagnostics({ diagnostics, stale, outline }) {
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const warnings = diagnostics.length - errors;
   const counts = [errors && counted(errors, "error"), warnings && counted(warnings, "warning")];
-  const [kind, verdict] = [errors ? "error" : warnings ? "warning" : "ok", counts.filter(Boolean).join(" and ")];
+  const [kind, verdict] = [
+    errors ? "error" : warnings ? "warning" : "ok",
+    counts.filter(Boolean).join(" and "),
+  ];
   showStatus(kind, verdict || "No problems");
-  const details = Object.assign(byId("diagnostics"), { hidden: !verdict, open: errors > 0, className: kind });
-  fill(details.firstElementChild, verdict, stale && outline && ". Below is the last version that had no errors.");
-  fill(details.lastElementChild, diagnostics.map(({ text }) => make("pre", {}, text)));
+  const details = Object.assign(byId("diagnostics"), {
+    hidden: !verdict,
+    open: errors > 0,
+    className: kind,
+  });
+  fill(
+    details.firstElementChild,
+    verdict,
+    stale && outline && ". Below is the last version that had no errors.",
+  );
+  fill(
+    details.lastElementChild,
+    diagnostics.map(({ text }) => make("pre", {}, text)),
+  );
   document.body.classList.toggle("empty", !outline);
 }
 

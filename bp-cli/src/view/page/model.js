@@ -7,7 +7,11 @@ export function modelOf(outline) {
     return { ...term, index, left: term.left.map(at), right: term.right.map(at) };
   });
   for (const term of terms) for (const variable of term.left) variable.form = term.form;
-  const links = outline.links.map(([from, to, directed]) => ({ from: at(from), to: at(to), directed }));
+  const links = outline.links.map(([from, to, directed]) => ({
+    from: at(from),
+    to: at(to),
+    directed,
+  }));
   for (const { from, to } of links) {
     from.neighbours.push(to);
     to.neighbours.push(from);
@@ -38,11 +42,13 @@ export function stillFits(model, name, { value }) {
 
 /** The question about `variable`, given the `fields` that are set. */
 export function questionAbout(model, variable, fields) {
-  const known = fields.filter((field) => field.setting).flatMap(({ name, setting }) => {
-    const { written, form } = model.named.get(name);
-    if (setting.weights === undefined) return [written];
-    // A question takes the weights of an `input` term without naming it.
-    return form === "input" ? [] : [`~${written}`];
-  });
+  const known = fields
+    .filter((field) => field.setting)
+    .flatMap(({ name, setting }) => {
+      const { written, form } = model.named.get(name);
+      if (setting.weights === undefined) return [written];
+      // A question takes the weights of an `input` term without naming it.
+      return form === "input" ? [] : [`~${written}`];
+    });
   return `P(${variable.written}${known.length ? " | " : ""}${known.join(" ")})`;
 }

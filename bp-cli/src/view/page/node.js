@@ -28,7 +28,11 @@ export function paint(element, variable, { marginal, field, isFar, toggle }) {
 
   const value = (selector, label, p, ...children) => {
     const title = p === undefined ? label : `${label}: ${p}`;
-    const button = make(selector, { title, disabled: !field || field.isFixed, tabIndex: -1 }, ...children);
+    const button = make(
+      selector,
+      { title, disabled: !field || field.isFixed, tabIndex: -1 },
+      ...children,
+    );
     button.addEventListener("click", (event) => {
       event.stopPropagation();
       toggle(label);
@@ -36,7 +40,10 @@ export function paint(element, variable, { marginal, field, isFar, toggle }) {
     button.classList.toggle("chosen", label === known);
     return button;
   };
-  const words = (label, p) => [make("span", {}, label), p !== undefined && make("b", {}, percent(p))];
+  const words = (label, p) => [
+    make("span", {}, label),
+    p !== undefined && make("b", {}, percent(p)),
+  ];
   const summary = () => {
     if (known !== undefined) return withShare(make("p.summary", {}, words(known)), 1);
     if (best) return withShare(make("p.summary", {}, words(best[1], best[2])), best[2]);

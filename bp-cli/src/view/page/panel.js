@@ -13,7 +13,10 @@ export function showQuestion(model, question, ask) {
     ["All marginals", {}],
     ["Write a question…", { written: written.value }],
   ];
-  fill(picker, choices.map(([text]) => make("option", {}, text)));
+  fill(
+    picker,
+    choices.map(([text]) => make("option", {}, text)),
+  );
   const isWritten = question.written !== undefined;
   picker.selectedIndex = isWritten
     ? choices.length - 1
@@ -41,7 +44,8 @@ export function showFields(model, fields, { ofAll, selected, set }) {
 
   const focused = document.activeElement?.ariaLabel;
   const row = (field) => fieldRow(model.named.get(field.name), field, ofAll, set);
-  const hint = isShort && "Select a variable to set it here, or click one of its values on the graph.";
+  const hint =
+    isShort && "Select a variable to set it here, or click one of its values on the graph.";
   fill(byId("known"), listed.map(row), (hint || !listed.length) && note(hint || "Nothing."));
   const controls = [...byId("known").querySelectorAll("input, select")];
   controls.find((control) => control.ariaLabel === focused)?.focus();
@@ -57,7 +61,11 @@ function fieldRow(variable, { name, optional, takes_weights, setting }, ofAll, s
   ];
   const hasWeights = setting?.weights !== undefined;
   const picker = () => {
-    const select = make("select", { ariaLabel: name }, choices.map(([text]) => make("option", {}, text)));
+    const select = make(
+      "select",
+      { ariaLabel: name },
+      choices.map(([text]) => make("option", {}, text)),
+    );
     select.selectedIndex = hasWeights
       ? choices.length - 1
       : choices.findIndex(([, choice]) => choice?.value === setting?.value);
@@ -77,10 +85,17 @@ function fieldRow(variable, { name, optional, takes_weights, setting }, ofAll, s
   // There are too many values to list.
   const anyValue = () => {
     const placeholder = takes_weights ? "equal weights" : "not known";
-    return typed({ ariaLabel: name, placeholder, value: setting?.value ?? "" }, (value) => ({ value }));
+    return typed({ ariaLabel: name, placeholder, value: setting?.value ?? "" }, (value) => ({
+      value,
+    }));
   };
   const controls = labels.length ? [picker(), hasWeights && weights()] : anyValue();
-  return make(setting ? "label.field.set" : "label.field", {}, make("span", { title: doc || name }, name), controls);
+  return make(
+    setting ? "label.field.set" : "label.field",
+    {},
+    make("span", { title: doc || name }, name),
+    controls,
+  );
 }
 
 /** The raw numbers that a bin holds. */

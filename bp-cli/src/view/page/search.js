@@ -20,7 +20,11 @@ export function enableSearch(variables, choose) {
   };
   const show = () => {
     const item = (variable, at) => {
-      const properties = { role: "option", ariaSelected: at === current, onclick: () => pick(variable) };
+      const properties = {
+        role: "option",
+        ariaSelected: at === current,
+        onclick: () => pick(variable),
+      };
       return make("li", properties, variable.name, make("small", {}, variable.doc));
     };
     const more = matches.length - LISTED;
@@ -36,7 +40,10 @@ export function enableSearch(variables, choose) {
     else close();
   };
   input.onkeydown = (event) => {
-    const [step, listed] = [{ ArrowDown: 1, ArrowUp: -1 }[event.key], Math.min(LISTED, matches.length)];
+    const [step, listed] = [
+      { ArrowDown: 1, ArrowUp: -1 }[event.key],
+      Math.min(LISTED, matches.length),
+    ];
     if (list.hidden || !listed) return;
     if (event.key === "Enter") pick(matches[current]);
     if (!step) return;

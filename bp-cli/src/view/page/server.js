@@ -12,8 +12,10 @@ export const post = (path, body) =>
 
 /** Calls `onSave` with each version of the model, and `onLost` while the server is away. */
 export async function follow(onSave, onLost) {
-  for (let revision = ""; ; ) {
-    const snapshot = await fetch(`model?unless=${revision}`).then(json).catch(() => undefined);
+  for (let revision = ""; ;) {
+    const snapshot = await fetch(`model?unless=${revision}`)
+      .then(json)
+      .catch(() => undefined);
     if (snapshot === undefined) {
       revision = "";
       onLost();

@@ -27,7 +27,11 @@ export function showTables(terms, select, count = Math.max(CARDS_AT_ONCE, cards.
   const onclick = () => showTables(terms, select, count + CARDS_AT_ONCE);
   const more = terms.length - cards.length;
   const button = more > 0 && make("button.more", { onclick }, `Show more (${number(more)} left)`);
-  fill(byId("cards"), cards.map((card) => card.element), button);
+  fill(
+    byId("cards"),
+    cards.map((card) => card.element),
+    button,
+  );
 }
 
 /** Marks the headings that the known values pick out. */
@@ -42,7 +46,8 @@ export function enableResizing() {
   divider.onpointerdown = ({ pointerId, clientY }) => {
     const height = list.offsetHeight;
     divider.setPointerCapture(pointerId);
-    divider.onpointermove = (event) => (list.style.height = `${height + clientY - event.clientY}px`);
+    divider.onpointermove = (event) =>
+      (list.style.height = `${height + clientY - event.clientY}px`);
   };
   divider.onlostpointercapture = () => (divider.onpointermove = null);
 }
@@ -88,20 +93,28 @@ class Card {
     // A save may have made the table shorter.
     if (reply.cells?.length === 0 && skipped > 0) return this.#move({ skipped: 0 });
     this.#window = reply.cells && reply;
-    const absence = () => (reply.error ? message({ message: reply.error }) : note(WITHOUT_NUMBERS[form]));
+    const absence = () =>
+      reply.error ? message({ message: reply.error }) : note(WITHOUT_NUMBERS[form]);
     fill(this.#body, this.#window ? heatMap(reply, form === "potential") : absence());
     fill(this.#foot, this.#window && this.#pager(reply));
     this.#heading.title = this.#window ? `${reply.file}:${reply.line}` : "";
     if (!this.#pins.hasChildNodes() && (pinned.size || this.#foot.hasChildNodes())) {
-      fill(this.#pins, [...this.term.right, ...this.term.left].map((it) => this.#pin(it)));
+      fill(
+        this.#pins,
+        [...this.term.right, ...this.term.left].map((it) => this.#pin(it)),
+      );
     }
     this.mark();
   });
 
   /** The control that keeps only one value of `variable`. */
   #pin({ name, labels }) {
-    const options = ["any", ...labels].map((text, at) => make("option", { value: at ? text : "" }, text));
-    const control = labels.length ? make("select", {}, options) : make("input", { placeholder: "any" });
+    const options = ["any", ...labels].map((text, at) =>
+      make("option", { value: at ? text : "" }, text),
+    );
+    const control = labels.length
+      ? make("select", {}, options)
+      : make("input", { placeholder: "any" });
     control.value = this.#place.pinned.get(name) ?? "";
     control.onchange = () => {
       const pinned = new Map(this.#place.pinned).set(name, control.value);
@@ -130,10 +143,16 @@ class Card {
 
   mark() {
     if (!this.#window) return;
-    for (const [scope, side] of [["row", this.#window.rows], ["col", this.#window.columns]]) {
-      const isKnown = (values) => values.every((value, at) => known.get(side.variables[at]) === value);
+    for (const [scope, side] of [
+      ["row", this.#window.rows],
+      ["col", this.#window.columns],
+    ]) {
+      const isKnown = (values) =>
+        values.every((value, at) => known.get(side.variables[at]) === value);
       // A row has a heading for each variable, and a column has one for all.
-      const picked = side.labels.flatMap((it) => Array(scope === "row" ? it.length : 1).fill(isKnown(it)));
+      const picked = side.labels.flatMap((it) =>
+        Array(scope === "row" ? it.length : 1).fill(isKnown(it)),
+      );
       const headings = this.#body.querySelectorAll(`th[scope=${scope}]`);
       headings.forEach((heading, at) => heading.classList.toggle("picked", picked[at]));
     }
@@ -150,9 +169,17 @@ function heatMap({ rows, columns, cells }, isPotential) {
   const label = (scope) => (text) => make("th", { scope, title: text }, text);
   const variable = (name, properties) => make("th.variable", { title: name, ...properties }, name);
   const head = [
-    make("tr", {}, rows.variables.map((name) => variable(name, { rowSpan: 2 })),
-      variable(columns.variables.join(", "), { colSpan: columns.labels.length, scope: "colgroup" })),
-    make("tr", {}, columns.labels.map((values) => label("col")(values.join(", ")))),
+    make(
+      "tr",
+      {},
+      rows.variables.map((name) => variable(name, { rowSpan: 2 })),
+      variable(columns.variables.join(", "), { colSpan: columns.labels.length, scope: "colgroup" }),
+    ),
+    make(
+      "tr",
+      {},
+      columns.labels.map((values) => label("col")(values.join(", "))),
+    ),
   ];
   const line = (values, at) => make("tr", {}, values.map(label("row")), cells[at].map(cell));
   return make("table.heat", {}, make("thead", {}, head), make("tbody", {}, rows.labels.map(line)));
