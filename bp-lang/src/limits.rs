@@ -27,6 +27,7 @@ pub(crate) const TITLE_ROWS: usize = 50;
 /// The rows of one episode whose state is hidden, which is held in memory whole.
 pub(crate) const EPISODE_ROWS: usize = 1 << 21;
 /// The elements, texts and comments of an XML file.
+#[cfg(feature = "xml")]
 pub(crate) const XML_NODES: u32 = 1 << 23;
 /// How many times questions may be used as forms in answering one question, at any depth.
 pub(crate) const NESTED_QUESTIONS: usize = 10_000;
