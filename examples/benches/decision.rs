@@ -1,12 +1,14 @@
 //! The bot's decision: generated, compiled at run time, and as a plain hand-written loop.
 //!
-//! Each call has different random senses, and gives the normalised distribution.
+//! Each call has different random senses, and gives the normalised distribution. The ways take
+//! turns, so that all meet the same noise. For each it prints a line of JSON, with the seconds of a
+//! call in its fastest round and in its median one.
 
 use std::hint::black_box;
+use std::time::Instant;
 
 use bp_lang::Program;
 use bp_runtime::Value;
-use divan::Bencher;
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -18,10 +20,92 @@ const SENSES: [(&str, usize); 8] =
     [("S", 6), ("H", 3), ("W", 3), ("OW", 3), ("HN", 2), ("NE", 3), ("PW", 2), ("PH", 2)];
 /// Four times as many as there are combinations, so that all of a table is read.
 const CASES: usize = 16_384;
+const ROUNDS: usize = 1_000;
+
+macro_rules! typed {
+    ($module:ident, $case:expr) => {{
+        let [s, h, w, ow, hn, ne, pw, ph] = $case;
+        $module::Decide {
+            s: value(s),
+            h: value(h),
+            w: value(w),
+            ow: value(ow),
+            hn: value(hn),
+            ne: value(ne),
+            pw: value(pw),
+            ph: value(ph),
+        }
+    }};
+}
 
 fn main() {
-    check_that_all_agree();
-    divan::main();
+    let (by_hand, tables) = (HandWritten::new(), bot::Tables::new());
+    let mut asker = program().compile("decide").expect("a question").asker();
+    let expected: Vec<_> = cases().into_iter().map(|case| by_hand.decide(case)).collect();
+
+    // A macro and not a function, since an answer may borrow from what gave it.
+    macro_rules! way {
+        ($name:literal, $prepare:expr, |$case:ident| $distribution:expr) => {{
+            let prepared: Vec<_> = cases().into_iter().map($prepare).collect();
+            for (&$case, expected) in prepared.iter().zip(&expected) {
+                assert!(agree($distribution, expected), "{} is wrong", $name);
+            }
+            Way::new($name, prepared, |&$case| _ = black_box::<&[f64]>($distribution))
+        }};
+    }
+    let mut ways = [
+        way!("hand-written", |case| case, |case| &by_hand.decide(case)),
+        way!("generated", |case| typed!(bot, case), |case| bot::decide(case)
+            .expect("an answer")
+            .probabilities()),
+        way!("small tables", |case| typed!(small_bot, case), |case| small_bot::decide(case)
+            .expect("an answer")
+            .probabilities()),
+        way!("swappable", |case| typed!(bot, case), |case| bot::decide_with(&tables, case)
+            .expect("an answer")
+            .probabilities()),
+        way!("run time", |case| case.map(u32::from), |case| asker
+            .ask_indices(&case)
+            .expect("an answer")
+            .probabilities()),
+    ];
+    for _ in 0..ROUNDS {
+        ways.iter_mut().for_each(Way::take_turn);
+    }
+    ways.into_iter().for_each(Way::print);
+}
+
+fn agree(actual: &[f64], expected: &[f64]) -> bool {
+    actual.len() == expected.len()
+        && actual.iter().zip(expected).all(|(actual, expected)| (actual - expected).abs() < 1e-12)
+}
+
+/// One way to decide, and the seconds that a call took in each round.
+struct Way<'a> {
+    name: &'static str,
+    round: Box<dyn FnMut() + 'a>,
+    seconds: Vec<f64>,
+}
+
+impl<'a> Way<'a> {
+    fn new<T: 'a>(name: &'static str, cases: Vec<T>, mut decide: impl FnMut(&T) + 'a) -> Self {
+        let round = Box::new(move || cases.iter().for_each(|case| decide(black_box(case))));
+        Self { name, round, seconds: Vec::new() }
+    }
+
+    fn take_turn(&mut self) {
+        // The other ways have had the caches.
+        (self.round)();
+        let start = Instant::now();
+        (self.round)();
+        self.seconds.push(start.elapsed().as_secs_f64() / CASES as f64);
+    }
+
+    fn print(mut self) {
+        self.seconds.sort_by(f64::total_cmp);
+        let (way, fastest, median) = (self.name, self.seconds[0], self.seconds[ROUNDS / 2]);
+        println!("{}", serde_json::json!({"way": way, "per_case_s": fastest, "median_s": median}));
+    }
 }
 
 fn program() -> Program {
@@ -73,86 +157,4 @@ impl HandWritten {
 
 fn value<T: Value>(index: u8) -> T {
     T::from_index(index.into()).expect("an index of the type")
-}
-
-macro_rules! typed {
-    ($module:ident, $case:expr) => {{
-        let [s, h, w, ow, hn, ne, pw, ph] = $case;
-        $module::Decide {
-            s: value(s),
-            h: value(h),
-            w: value(w),
-            ow: value(ow),
-            hn: value(hn),
-            ne: value(ne),
-            pw: value(pw),
-            ph: value(ph),
-        }
-    }};
-}
-
-fn check_that_all_agree() {
-    let (by_hand, mut asker) =
-        (HandWritten::new(), program().compile("decide").expect("a question").asker());
-    for case in cases() {
-        let answers = [
-            bot::decide(typed!(bot, case)).expect("an answer").probabilities().to_vec(),
-            small_bot::decide(typed!(small_bot, case)).expect("an answer").probabilities().to_vec(),
-            asker.ask_indices(&case.map(u32::from)).expect("an answer").probabilities().to_vec(),
-        ];
-        assert!(answers.iter().all(|answer| {
-            answer.iter().zip(by_hand.decide(case)).all(|(a, b)| (a - b).abs() < 1e-12)
-        }));
-    }
-}
-
-/// Times one call, on each of `cases` in turn.
-fn each<T>(bencher: Bencher<'_, '_>, cases: &[T], mut decide: impl FnMut(&T)) {
-    let mut next = 0;
-    bencher.bench_local(move || {
-        next = (next + 1) % CASES;
-        decide(black_box(&cases[next]));
-    });
-}
-
-fn consume(probabilities: &[f64]) {
-    black_box(probabilities);
-}
-
-#[divan::bench(sample_size = 65_536)]
-fn hand_written(bencher: Bencher<'_, '_>) {
-    let tables = HandWritten::new();
-    each(bencher, &cases(), |&case| consume(&tables.decide(case)));
-}
-
-#[divan::bench(sample_size = 65_536)]
-fn generated(bencher: Bencher<'_, '_>) {
-    let cases: Vec<_> = cases().into_iter().map(|case| typed!(bot, case)).collect();
-    each(bencher, &cases, |&case| consume(bot::decide(case).expect("an answer").probabilities()));
-}
-
-#[divan::bench(sample_size = 65_536)]
-fn generated_with_small_tables(bencher: Bencher<'_, '_>) {
-    let cases: Vec<_> = cases().into_iter().map(|case| typed!(small_bot, case)).collect();
-    each(bencher, &cases, |&case| {
-        consume(small_bot::decide(case).expect("an answer").probabilities())
-    });
-}
-
-#[divan::bench(sample_size = 65_536)]
-fn generated_with_swappable_tables(bencher: Bencher<'_, '_>) {
-    let (cases, tables): (Vec<_>, _) =
-        (cases().into_iter().map(|case| typed!(bot, case)).collect(), bot::Tables::new());
-    each(bencher, &cases, |&case| {
-        consume(bot::decide_with(&tables, case).expect("an answer").probabilities())
-    });
-}
-
-#[divan::bench(sample_size = 65_536)]
-fn compiled_at_run_time(bencher: Bencher<'_, '_>) {
-    let cases: Vec<_> = cases().into_iter().map(|case| case.map(u32::from)).collect();
-    let mut asker = program().compile("decide").expect("a question").asker();
-    each(bencher, &cases, |case| {
-        consume(asker.ask_indices(case).expect("an answer").probabilities())
-    });
 }

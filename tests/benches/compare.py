@@ -1,67 +1,64 @@
-"""Sets bp's times on the shared questions beside those of other engines.
+"""Measures bp beside hand-written code and other exact engines, and prints the tables.
 
-Each argument is a file of JSON lines, from `cargo bench --bench networks` or from the
-peers' own script. It prints the tables of docs/performance.md.
+It needs the shared data, a C compiler, Linux, and Python 3.12 with the peers' requirements.
+Every answer is checked before it is timed. Parts that are not run are reported as they last ran.
 """
 
-import json
+import argparse
 import sys
-from collections import defaultdict
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import geometric_mean
-from typing import Any
 
-Question = tuple[str, int]
-Results = dict[str, dict[Question, dict[str, Any]]]
-WEAKEST = 5
+from speed import builds, chart, circuits, growth, peers, report, solo
+from speed.results import Record, Results
+from speed.settings import ROOT, TARGET, Settings
+
+# The builds come before any peer is imported: a child's peak memory starts at its parent's.
+PARTS: dict[str, Callable[[Settings], Iterator[Record]]] = {
+    "decision": solo.decision,
+    "threads": solo.threads,
+    "macro": builds.rebuild_after_edit,
+    "rustc": builds.large_networks,
+    "sensors": growth.sensors,
+    "chains": growth.chains,
+    "circuits": circuits.shared_questions,
+    "others": circuits.other_questions,
+    "engine": solo.engine,
+    "peers": peers.measure_all,
+}
 
 
-def read(paths: list[str]) -> Results:
-    results: Results = defaultdict(dict)
-    for line in (
-        line for path in paths for line in Path(path).read_text().splitlines()
-    ):
-        result = json.loads(line)
-        if "per_case_s" in result:
-            results[result["peer"]][result["network"], result["question"]] = result
-    return results
-
-
-def duration(seconds: float) -> str:
-    unit, scale = next(
-        (unit, scale)
-        for unit, scale in (("ns", 1e9), ("µs", 1e6), ("ms", 1e3), ("s", 1))
-        if seconds * scale < 999.5 or unit == "s"
-    )
-    return f"{seconds * scale:.3g} {unit}"
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    which = parser.add_mutually_exclusive_group().add_argument
+    which("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
+    which("--report", action="store_true", help="run nothing")
+    add("--network", nargs="+", default=[], help="keep to these networks")
+    add("--peer", nargs="+", choices=peers.PATIENCE, default=[], help="and these peers")
+    add("--timeout", type=float, default=10, help="CPU seconds for a peer's set-up")
+    add("--seed", type=int, default=0, help="of the other questions and made-up models")
+    add("--results", type=Path, default=TARGET / "speed/results", help="a folder")
+    add("--chart", type=Path, default=ROOT / "docs/images/speed.svg", help="to write")
+    return parser.parse_args()
 
 
 def main() -> None:
-    peers = read(sys.argv[1:])
-    ours = {question: it["per_case_s"] for question, it in peers["bp"].items()}
-    print(
-        "| Engine | Questions | A case | bp on the same | Set-up |\n|---|--:|--:|--:|--:|"
-    )
-    for name, results in peers.items():
-        case = geometric_mean(it["per_case_s"] for it in results.values())
-        setup = geometric_mean(it["setup_s"] for it in results.values())
-        same = geometric_mean(ours[question] for question in results)
-        times = " | ".join(map(duration, (case, same, setup)))
-        print(f"| {name} | {len(results)} | {times} |")
-
-    del peers["bp"]
-    best = {
-        q: min(it[q]["per_case_s"] for it in peers.values() if q in it) for q in ours
-    }
-    gains = {question: best[question] / ours[question] for question in ours}
-    fastest, gain = geometric_mean(best.values()), geometric_mean(gains.values())
-    print(
-        f"\nThe fastest peer on each: {duration(fastest)}, {gain:.0f} times bp's time.\n"
-    )
-    print("| Question | bp | Fastest peer | Ratio |\n|---|--:|--:|--:|")
-    for question in sorted(gains, key=gains.__getitem__)[:WEAKEST]:
-        times = f"{duration(ours[question])} | {duration(best[question])}"
-        print(f"| {question[0]} {question[1]} | {times} | {gains[question]:.1f} |")
+    args = arguments()
+    settings = Settings(args.network, args.peer, args.timeout, args.seed)
+    results = Results(args.results)
+    parts = [] if args.report else [part for part in PARTS if part in args.only]
+    for part in parts:
+        print(f"{part}:", file=sys.stderr)
+        start = time.monotonic()
+        results.write(part, PARTS[part](settings), settings.covers)
+        print(f"{part} took {time.monotonic() - start:.0f} s", file=sys.stderr)
+    print(report.markdown(results))
+    if results.has(chart.PARTS):
+        chart.draw(results, args.chart)
+    else:
+        print(f"The chart needs the parts {', '.join(chart.PARTS)}.", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,91 @@
+"""Builds the repository's benchmarks, and users' crates in a scratch folder."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from .results import Record
+from .settings import ROOT, SCRATCH, write_if_changed
+
+FOLDERS = {"bp-macros": "bp-macros", "bp-lang-runtime": "bp-runtime"}
+
+
+def output(*command: str | Path) -> str:
+    return subprocess.check_output(command, cwd=ROOT, text=True)
+
+
+def bench(name: str, *flags: str) -> list[Record]:
+    """The JSON lines that `cargo bench` prints."""
+    # With either package alone, features would differ and the compiler be built twice.
+    packages = ("-p", "bp-examples", "-p", "bp-tests")
+    text = output("cargo", "bench", "--quiet", *packages, "--bench", name, *flags)
+    return [json.loads(line) for line in text.splitlines() if line.startswith("{")]
+
+
+@cache
+def engine() -> str:
+    """The binary of `engine.rs`."""
+    flags = ("--no-run", "--message-format=json-render-diagnostics")
+    built = bench("engine", *flags)
+    return next(str(it["executable"]) for it in built if it.get("executable"))
+
+
+def emit(model: Path) -> str:
+    return output(engine(), model)
+
+
+@dataclass(frozen=True)
+class Crate:
+    """A binary with Cargo's default profiles. All of these share one target folder."""
+
+    name: str
+
+    @classmethod
+    def new(cls, name: str, main: str, macro: bool = False) -> "Crate":
+        crate = cls(name)
+        manifest = f'[package]\nname = "{name}"\nedition = "2024"\n[workspace]\n[dependencies]\n'
+        for package in FOLDERS if macro else ["bp-lang-runtime"]:
+            path = json.dumps(str(ROOT / FOLDERS[package]), ensure_ascii=False)
+            manifest += f"{package} = {{ path = {path} }}\n"
+        crate.write("Cargo.toml", manifest)
+        crate.write("Cargo.lock", (ROOT / "Cargo.lock").read_text())
+        crate.write("src/main.rs", main)
+        return crate
+
+    @property
+    def folder(self) -> Path:
+        return SCRATCH / "crates" / self.name
+
+    def write(self, path: str, text: str) -> Path:
+        return write_if_changed(self.folder / path, text)
+
+    def binary(self, profile: str) -> Path:
+        return SCRATCH / "target" / profile / self.name
+
+    def forget(self) -> None:
+        """Drops what rustc has kept from earlier debug builds of this crate."""
+        kept = f"target/debug/incremental/{self.name.replace('-', '_')}-*"
+        for folder in SCRATCH.glob(kept):
+            shutil.rmtree(folder)
+
+    def build(self, profile: str) -> dict[str, float]:
+        """Builds `debug` or `release`. The peak is the most that any one process held."""
+        command = ["cargo", "build", "--quiet", "--target-dir", str(SCRATCH / "target")]
+        command += ["--release"] * (profile == "release")
+        env = os.environ | {"CARGO_INCREMENTAL": str(int(profile == "debug"))}
+        start = time.monotonic()
+        with subprocess.Popen(command, cwd=self.folder, env=env) as cargo:
+            _, status, usage = os.wait4(cargo.pid, 0)
+        if status != 0:
+            sys.exit(f"{self.folder} does not build")
+        return {
+            "wall_s": time.monotonic() - start,
+            "cpu_s": usage.ru_utime + usage.ru_stime,
+            "peak_bytes": usage.ru_maxrss * 1024,
+        }

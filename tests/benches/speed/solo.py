@@ -1,0 +1,33 @@
+"""The parts that need no other engine: two of Cargo's benchmarks, and bp on the shared questions."""
+
+import sys
+from collections.abc import Iterator
+
+from . import cargo, questions, timing, workers
+from .results import Record
+from .settings import ROOT, Settings
+
+SECONDS = 0.15
+
+
+def decision(_: Settings) -> Iterator[Record]:
+    yield from cargo.bench("decision")
+
+
+def threads(_: Settings) -> Iterator[Record]:
+    """Lines of `what`, and the seconds that it takes on `one` thread and on `two`."""
+    if (ROOT / "tests/benches/threads.rs").exists():
+        yield from cargo.bench("threads")
+    else:
+        print("There is no tests/benches/threads.rs to run.", file=sys.stderr)
+
+
+def engine(settings: Settings) -> Iterator[Record]:
+    for network in settings.among(questions.network_names()):
+        path = questions.network_path(network)
+        for it in questions.shared(network):
+            assert it.expected
+            with workers.run_time(path, it.text, it.positions()) as (way, costs):
+                seconds = timing.measure({"bp": way}, it.expected, SECONDS)["bp"]
+            best = {"best_known_multiply_adds": it.best_known_multiply_adds}
+            yield it.key | {"per_case_s": seconds} | costs | best
