@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import time
 from dataclasses import dataclass
 from functools import cache
@@ -14,6 +13,10 @@ from .results import Record
 from .settings import ROOT, SCRATCH, write_if_changed
 
 FOLDERS = {"bp-macros": "bp-macros", "bp-lang-runtime": "bp-runtime"}
+
+
+class BuildFailed(Exception):
+    pass
 
 
 def output(*command: str | Path) -> str:
@@ -83,7 +86,7 @@ class Crate:
         with subprocess.Popen(command, cwd=self.folder, env=env) as cargo:
             _, status, usage = os.wait4(cargo.pid, 0)
         if status != 0:
-            sys.exit(f"{self.folder} does not build")
+            raise BuildFailed(self.folder)
         return {
             "wall_s": time.monotonic() - start,
             "cpu_s": usage.ru_utime + usage.ru_stime,

@@ -30,7 +30,7 @@ STYLE: dict[Any, Any] = {
 def draw(results: Results, path: Path) -> None:
     with matplotlib.rc_context(STYLE):
         figure = Figure(figsize=(10, 5.2), layout="constrained")
-        axes = figure.subplot_mosaic("QD;QC", width_ratios=[5, 3], height_ratios=[2, 3])
+        axes = figure.subplot_mosaic("QD;QC", width_ratios=[4, 3], height_ratios=[2, 3])
         _questions(axes["Q"], results)
         _decision(axes["D"], results)
         _circuits(axes["C"], results)
@@ -75,7 +75,7 @@ def _decision(axes: Axes, results: Results) -> None:
     seconds = summary.decision(results)
     colours = [GREY if way == "hand-written" else BLUE for way in seconds]
     bars = axes.barh(
-        [summary.WAYS[way] for way in seconds], list(seconds.values()), color=colours
+        [way.capitalize() for way in seconds], list(seconds.values()), color=colours
     )
     axes.bar_label(bars, [duration(it) for it in seconds.values()], padding=3)
     axes.set(
@@ -95,9 +95,9 @@ def _circuits(axes: Axes, results: Results) -> None:
         axes.scatter(
             gains, networks, 16, colour, marker=marker, alpha=0.75, label=label
         )
-    axes.axvline(1, color=GREY, linewidth=0.7, zorder=0)
-    axes.set(xscale="log", title="Generated code", ylim=(3.5, -1.2))
-    axes.set(xlabel="Speed against Compiled Knowledge's bare circuit")
+    axes.axvline(1, ymax=0.82, color=GREY, linewidth=0.7, zorder=0)
+    axes.set(xscale="log", title="Generated code on real networks", ylim=(3.5, -1.2))
+    axes.set(xlabel="Speed over Compiled Knowledge's bare circuit")
     axes.xaxis.set_major_formatter(FuncFormatter(lambda gain, _: times(gain)))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.legend(loc="upper right", ncols=2, columnspacing=0.5, handletextpad=0)

@@ -1,12 +1,14 @@
 """How time grows with the size of made-up models, whose answers numpy works out."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import timing, workers
+from .cargo import BuildFailed
 from .results import Record
 from .settings import SCRATCH, Settings, write_if_changed
 
@@ -37,16 +39,20 @@ def sensors(settings: Settings) -> Iterator[Record]:
         weights = np.exp(logs - logs.max(axis=1, keepdims=True))
         expected = weights / weights.sum(axis=1, keepdims=True)
 
-        binary, listed = (
-            workers.generate(model.stem, model),
-            [it.tolist() for it in cases],
-        )
-        with (
-            workers.generated(binary, "q0", listed) as generated,
-            workers.run_time(model, "q0", listed) as (run_time, costs),
-        ):
-            ways = {"generated_s": generated, "run_time_s": run_time}
-            yield {"size": count} | timing.measure(ways, expected, SECONDS) | costs
+        yield {"size": count} | _decide(model, [it.tolist() for it in cases], expected)
+
+
+def _decide(model: Path, cases: list[list[int]], expected: Table) -> Record:
+    """The record has no `generated_s` if rustc fails on the code."""
+    with ExitStack() as started:
+        run_time, costs = started.enter_context(workers.run_time(model, "q0", cases))
+        ways = {"run_time_s": run_time}
+        with suppress(BuildFailed):
+            generated = workers.generated(
+                workers.generate(model.stem, model), "q0", cases
+            )
+            ways["generated_s"] = started.enter_context(generated)
+        return timing.measure(ways, expected, SECONDS) | costs
 
 
 def chains(settings: Settings) -> Iterator[Record]:

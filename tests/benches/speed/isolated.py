@@ -3,6 +3,7 @@
 import multiprocessing
 import resource
 import signal
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -26,7 +27,11 @@ def isolated(job: Callable[[], Record], timeout: float) -> Record:
     def child() -> None:
         warnings.simplefilter("ignore")
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
-        writer.send(job())
+        try:
+            writer.send(job())
+        except Exception as failure:  # noqa: BLE001 (pyAgrum raises nothing finer)
+            traceback.print_exc()
+            writer.send({"error": type(failure).__name__})
 
     context = multiprocessing.get_context("fork")
     reader, writer = context.Pipe(duplex=False)

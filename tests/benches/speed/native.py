@@ -49,8 +49,8 @@ def circuit_loop(
 
 def python_share(work: Callable[[], object]) -> float:
     """The share of the time of `work` that the processor spends in the interpreter's own code."""
-    end = time.process_time() + SAMPLING_S
+    end = time.thread_time() + SAMPLING_S
     library().start_sampling()
-    while time.process_time() < end:
+    while time.thread_time() < end:
         work()
     return float(library().stop_sampling(ctypes.pythonapi.PyObject_Call))

@@ -1,4 +1,7 @@
-"""The other engines on the shared questions, set up by the shared script and called from Python."""
+"""The other engines on the shared questions, set up by the shared script and called from Python.
+
+They are charged only their CPU time, so that a busy machine does not slow them.
+"""
 
 import math
 import sys
@@ -55,28 +58,25 @@ def _measure(peer: str, question: Question, timeout: float) -> Record:
     prepare = peers_module("time_peers").PEERS[peer].prepare
     network = questions.read_network(question.network)
     with time_limit(timeout):
-        start = time.process_time()
+        start = time.thread_time()
         answer = prepare(network, question.searched, question.known)
         answer(question.cases[-1])
-        setup = time.process_time() - start
+        setup = time.thread_time() - start
 
     def ask(cases: list[dict[str, str]]) -> float:
-        start = time.perf_counter()
+        start = time.thread_time()
         for case in cases:
             answer(case)
-        return time.perf_counter() - start
+        return time.thread_time() - start
 
     def run(repeats: int, rounds: int) -> float:
         return min(ask(question.cases * repeats) for _ in range(rounds))
 
-    start = time.process_time()
+    start = time.thread_time()
     ways = {peer: timing.Way([answer(case) for case in question.cases], run)}
-    seconds = (time.process_time() - start) / len(question.cases)
+    seconds = (time.thread_time() - start) / len(question.cases)
     tolerance = TOLERANCES.get(peer, timing.TOLERANCE)
-    try:
-        timing.check(ways, question.expected, tolerance)
-    except timing.WrongAnswer:
-        return {"error": "a wrong answer"}
+    timing.check(ways, question.expected, tolerance)
     if seconds < SLOW_CASE_S:
         seconds = timing.measure(ways, question.expected, SECONDS, tolerance)[peer]
     calls = math.ceil(timing.TURN_S / seconds)

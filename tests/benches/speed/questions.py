@@ -100,7 +100,11 @@ def further(name: str, seed: int) -> list[Question]:
     while len(questions) < FURTHER_QUESTIONS:
         diagnosis = len(questions) % 2 == 1
         searched = [rng.choice(order[: count // 2] if diagnosis else order)]
-        pool = order[count // 2 :] if diagnosis else [v for v in order if v not in searched]
+        pool = (
+            order[count // 2 :]
+            if diagnosis
+            else [v for v in order if v not in searched]
+        )
         known = rng.sample(pool, rng.randint(count // 4, count // 2))
         owners = network.relevant(searched, known)
         read = {u for v in owners for u in (v, *network.parents[v])}

@@ -1,12 +1,12 @@
 """The report: the targets, and then the tables behind them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import geometric_mean, median
 
 from . import summary, targets
-from .results import Results
+from .results import Record, Results
 from .summary import mean
 from .text import duration, mebibytes, name, table, times
 
@@ -67,12 +67,19 @@ def weakest(results: Results) -> Iterator[str]:
 
 
 def unanswered(results: Results) -> Iterator[str]:
-    names = defaultdict(list)
-    for record in results["peers"]:
-        if "error" in record:
-            names[record["peer"], record["error"]].append(name(record))
-    rows = [(*why, ", ".join(questions)) for why, questions in sorted(names.items())]
-    yield table("Peer | Why | Questions", rows, words=3)
+    rows = [
+        (
+            name(it.ours),
+            "; ".join(
+                f"{peer}: {record['error']}" for peer, record in it.failed.items()
+            ),
+            duration(it.fastest["per_case_s"]),
+            duration(it.ours["per_case_s"]),
+        )
+        for it in summary.contests(results)
+        if it.failed
+    ]
+    yield table("Question | No answer from | Fastest answer | bp", rows, words=2)
 
     whole = [it.gain for it in summary.contests(results) if not it.failed]
     if whole:
@@ -85,7 +92,7 @@ def unanswered(results: Results) -> Iterator[str]:
 
 def decision(results: Results) -> Iterator[str]:
     rows = [
-        (summary.WAYS[it["way"]], duration(it["per_case_s"]), duration(it["median_s"]))
+        (it["way"].capitalize(), duration(it["per_case_s"]), duration(it["median_s"]))
         for it in results["decision"]
     ]
     yield table("Way | Fastest round | Median round", rows)
@@ -127,12 +134,13 @@ def builds(results: Results) -> Iterator[str]:
 
 
 def sensors(results: Results) -> Iterator[str]:
-    ways = ("generated_s", "run_time_s")
+    def cells(record: Record, way: str) -> tuple[str, str]:
+        if way not in record:
+            return "does not build", ""
+        return duration(record[way]), duration(record[way] / record["size"])
+
     rows = [
-        (
-            f"{it['size']:,}",
-            *(duration(it[way] / n) for way in ways for n in (1, it["size"])),
-        )
+        (f"{it['size']:,}", *cells(it, "generated_s"), *cells(it, "run_time_s"))
         for it in results["sensors"]
     ]
     yield table("Sensors | Generated | Each | At run time | Each", rows, words=0)

@@ -11,13 +11,6 @@ from .results import Record, Results
 from .text import name
 
 HEAVY_MULTIPLY_ADDS = 1e5
-WAYS = {
-    "hand-written": "A plain hand-written loop",
-    "generated": "Generated",
-    "small tables": "Generated, with small tables",
-    "swappable": "Generated, on swappable tables",
-    "run time": "Compiled at run time",
-}
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ def threads(results: Results) -> Verdict:
 def rebuild(results: Results) -> Verdict:
     ways = summary.grouped(results["macro"], "way")
     macro, pasted = (
-        min(it["wall_s"] for it in ways[way]) for way in ("macro", "pasted")
+        min(it["cpu_s"] for it in ways[way]) for way in ("macro", "pasted")
     )
     text = f"{duration(macro)} against {duration(pasted)}: {times(macro / pasted)}"
     return text, macro <= 2 * pasted
@@ -101,10 +101,14 @@ def large_builds(results: Results) -> Verdict:
 
 
 def sensors(results: Results) -> Verdict:
-    ways = {"generated": "generated_s", "at run time": "run_time_s"}
-    return _growth(
-        {way: summary.exponent(results["sensors"], key) for way, key in ways.items()}
-    )
+    records = results["sensors"]
+    exponents = {"at run time": summary.exponent(records, "run_time_s")}
+    if unbuilt := [it["size"] for it in records if "generated_s" not in it]:
+        return (
+            f"{_growth(exponents)[0]}; the code for {unbuilt[0]:,} does not build",
+            False,
+        )
+    return _growth(exponents | {"generated": summary.exponent(records, "generated_s")})
 
 
 def chains(results: Results) -> Verdict:
@@ -179,7 +183,7 @@ TARGETS: list[tuple[str, str, list[str], Callable[[Results], Verdict]]] = [
     ("Two threads", "1.7× the speed of one", ["threads"], threads),
     (
         "Debug rebuild after an edit to `bot.bp`",
-        "at most 2× the time with the code pasted in",
+        "at most 2× the CPU time with the code pasted in",
         ["macro"],
         rebuild,
     ),
