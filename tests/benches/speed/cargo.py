@@ -12,11 +12,14 @@ from pathlib import Path
 from .results import Record
 from .settings import ROOT, SCRATCH, write_if_changed
 
-FOLDERS = {"bp-macros": "bp-macros", "bp-lang-runtime": "bp-runtime"}
-
 
 class BuildFailed(Exception):
     pass
+
+
+def quoted(path: str) -> str:
+    """A path in the repository, as a string of TOML or Rust."""
+    return json.dumps(str(ROOT / path), ensure_ascii=False)
 
 
 def output(*command: str | Path) -> str:
@@ -53,9 +56,11 @@ class Crate:
     def new(cls, name: str, main: str, macro: bool = False) -> "Crate":
         crate = cls(name)
         manifest = f'[package]\nname = "{name}"\nedition = "2024"\n[workspace]\n[dependencies]\n'
-        for package in FOLDERS if macro else ["bp-lang-runtime"]:
-            path = json.dumps(str(ROOT / FOLDERS[package]), ensure_ascii=False)
-            manifest += f"{package} = {{ path = {path} }}\n"
+        manifest += f"bp-lang-runtime = {{ path = {quoted('bp-runtime')} }}\n"
+        if macro:
+            manifest += (
+                f"bp-macros = {{ path = {quoted('bp-macros')}, features = ['gzip'] }}\n"
+            )
         crate.write("Cargo.toml", manifest)
         crate.write("Cargo.lock", (ROOT / "Cargo.lock").read_text())
         crate.write("src/main.rs", main)

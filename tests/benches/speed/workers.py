@@ -11,7 +11,7 @@ from typing import Any
 from . import cargo
 from .questions import Question, network_path
 from .results import Record
-from .settings import ROOT, SCRATCH, write_if_changed
+from .settings import SCRATCH, write_if_changed
 from .timing import Way
 
 MAIN = """\
@@ -94,7 +94,7 @@ def generate(name: str, model: Path) -> Path:
         names = re.findall(r"^\s*pub (\S+):", body, re.MULTILINE)
         fields = ", ".join(f"{it}: value(case[{at}])" for at, it in enumerate(names))
         arms += ARM.format(question=struct.lower(), struct=struct, fields=fields)
-    worker = json.dumps(str(ROOT / "tests/benches/worker/mod.rs"), ensure_ascii=False)
+    worker = cargo.quoted("tests/benches/worker/mod.rs")
     crate = cargo.Crate.new(name, MAIN.format(worker=worker, arms=arms))
     crate.write("src/model.rs", code)
     crate.build("release")
