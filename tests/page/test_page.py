@@ -53,7 +53,9 @@ def test_the_bot_gives_the_answer_and_reasons_of_the_command(view, bp, models):
     answer, reasons = text.split("\n\n")
     shown = [line.split()[1] for line in answer.splitlines()[1:]]
     expect(page.locator(".outcomes td:last-child")).to_have_text(shown)
-    rows = [line.replace("`", "").replace(" - ", "") for line in reasons.splitlines()[1:]]
+    rows = [
+        line.replace("`", "").replace(" - ", "") for line in reasons.splitlines()[1:]
+    ]
     expect(page.locator(".reasons tr")).to_have_text(rows, use_inner_text=True)
 
     # P(S) is unknown, so S stays known. It stays in Flee half the time.
@@ -196,6 +198,9 @@ def test_munin_is_searched_and_asked(view, bp, networks):
     munin = networks / "munin.bif.gz"
     page = view(munin)
     expect(page.locator(".node")).to_have_count(1041)
+    dot = node(page, "DIFFN_SEV").bounding_box()
+    page.mouse.click(dot["x"] + dot["width"] / 2, dot["y"] - 3)
+    expect(page.locator("#graph-note")).to_contain_text("around DIFFN_SEV")
     find(page, "R_APB_FORCE")
     expect(page.locator("#graph-note")).to_contain_text("around R_APB_FORCE")
     node(page, "R_APB_FORCE").get_by_text("x2", exact=True).click()

@@ -7,6 +7,8 @@ import { paint, sizeOf } from "./node.js";
 
 /** Below these scales a node shows only its likeliest value, and then nothing. */
 const [FAR, TINY] = [0.68, 0.18];
+/** In pixels. */
+const REACH = 24;
 
 export class Graph {
   #boxes = new Map();
@@ -21,8 +23,8 @@ export class Graph {
   constructor(actions) {
     this.#actions = actions;
     this.#camera = new Camera(byId("viewport"), byId("scene"), () => this.#paintVisible());
-    byId("viewport").addEventListener("click", ({ target }) => {
-      const box = [...this.#boxes.values()].find((box) => box.element.contains(target));
+    byId("viewport").addEventListener("click", (event) => {
+      const box = this.#boxAt(event);
       // While only a neighbourhood is drawn, a stray click must not throw it away.
       if (box || byId("near").ariaPressed !== "true") actions.select(box?.variable.name ?? null);
     });
@@ -98,7 +100,23 @@ export class Graph {
     const corners = [box, { x: box.x + box.width, y: box.y + box.height }];
     const isWhole = corners.every(({ x, y }) => camera.sees({ x, y, width: 0, height: 0 }));
     if (isWhole && camera.scale >= FAR) return;
-    camera.lookAt(box.x + box.width / 2, box.y + box.height / 2, Math.max(camera.scale, 0.9));
+    camera.lookAt(box.x + box.width / 2, box.y + box.height / 2, Math.max(camera.scale, 0.8));
+  }
+
+  /** Boxes that are only dots are hard to hit, so then a click near one counts. */
+  #boxAt({ target, clientX, clientY }) {
+    const boxes = [...this.#boxes.values()];
+    const { scale } = this.#camera;
+    if (scale >= TINY) return boxes.find((box) => box.element.contains(target));
+    const { left, top } = byId("scene").getBoundingClientRect();
+    const distance = ({ x, y, width, height }) =>
+      Math.hypot(
+        left + (x + width / 2) * scale - clientX,
+        top + (y + height / 2) * scale - clientY,
+      );
+    return boxes
+      .filter((box) => distance(box) < REACH)
+      .sort((a, b) => distance(a) - distance(b))[0];
   }
 
   #mark() {

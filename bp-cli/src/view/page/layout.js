@@ -4,6 +4,8 @@ const SWEEPS = 16;
 const RELAXATIONS = 48;
 /** A link across more layers than this takes no room in them, which bounds the work. */
 const LONGEST_ROUTED = 24;
+/** With this many boxes and bends, a drawing is mostly seen from afar. */
+const CROWD = 100;
 const GAP = { box: 16, bend: 9, layer: 44 };
 
 /**
@@ -146,10 +148,10 @@ function draw(layers, routes, sideways, room) {
   for (const node of nodes) node.centre -= start;
   const across = greatest(nodes.map((node) => node.centre + breadth(node) / 2));
 
-  // A broad graph gets more room between its layers, so that its links are not all flat.
+  // A crowd gets more room between its layers, so that its links are not all flat.
   const [roomAcross, roomAlong] = turned(room.width, room.height);
   const depths = layers.map((layer) => greatest(layer.map(depth)));
-  const spare = (0.7 * across * roomAlong) / roomAcross - total(depths);
+  const spare = nodes.length < CROWD ? 0 : (0.7 * across * roomAlong) / roomAcross - total(depths);
   const gap = Math.max(GAP.layer, spare / (layers.length || 1));
   let along = -gap;
   const bands = depths.map((deep) => ({ top: (along += gap), bottom: (along += deep) }));

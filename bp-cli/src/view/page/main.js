@@ -101,16 +101,19 @@ function drawGraph({ refit }) {
   const drawn = centre ? around(centre, NEARBY) : variables;
   graph.draw(drawn, links);
   if (refit) graph.fit();
+  if (refit && centre) graph.reveal(centre.name);
   Object.assign(byId("near"), { ariaPressed: isNearby, disabled: isTooLarge });
-  const part =
-    centre &&
-    `${number(drawn.length)} of ${counted(variables.length, "variable")}, around ${centre.name}.`;
-  const advice = isTooLarge
-    ? " The whole graph is too large to draw."
-    : centre
-      ? " Esc shows them all."
-      : "Find or click a variable to see those near it.";
-  fill(byId("graph-note"), part, isNearby && advice);
+  fill(byId("graph-note"), isNearby && nearbyNote(centre, drawn.length, isTooLarge));
+}
+
+function nearbyNote(centre, drawn, isTooLarge) {
+  if (!centre) return "Find or click a variable to see those near it.";
+  const hidden = centre.neighbours.length - NEARBY;
+  return [
+    `${number(drawn)} of ${counted(model.variables.length, "variable")}, around ${centre.name}`,
+    hidden > 0 && `, without ${number(hidden)} of its neighbours`,
+    isTooLarge ? ". The whole graph is too large to draw." : ". Esc shows them all.",
+  ];
 }
 
 function listTables() {

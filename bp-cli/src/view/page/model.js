@@ -12,10 +12,9 @@ export function modelOf(outline) {
     to: at(to),
     directed,
   }));
-  for (const { from, to } of links) {
-    from.neighbours.push(to);
-    to.neighbours.push(from);
-  }
+  // Parents come first, so that it is children that a crowded neighbourhood leaves out.
+  for (const { from, to } of links) to.neighbours.push(from);
+  for (const { from, to } of links) from.neighbours.push(to);
   const named = new Map(variables.map((variable) => [variable.name, variable]));
   return { ...outline, variables, terms, links, named };
 }
@@ -24,14 +23,11 @@ export function modelOf(outline) {
 export const termsOf = (model, variable) =>
   ["left", "right"].flatMap((side) => model.terms.filter((term) => term[side].includes(variable)));
 
-/** `variable` and whole rings around it, up to `most` variables. Only the first ring is ever cut. */
+/** `variable`, at most `most` of its neighbours, and theirs too if they all fit in that number. */
 export function around(variable, most) {
-  let found = new Set([variable, ...variable.neighbours.slice(0, most)]);
-  for (;;) {
-    const wider = new Set([...found, ...[...found].flatMap((each) => each.neighbours)]);
-    if (wider.size > most || wider.size === found.size) return [...found];
-    found = wider;
-  }
+  const near = [variable, ...variable.neighbours.slice(0, most)];
+  const wider = new Set([...near, ...near.flatMap((each) => each.neighbours)]);
+  return wider.size <= most ? [...wider] : near;
 }
 
 /** Whether a setting of the panel still makes sense after a save. */

@@ -69,5 +69,7 @@ function find(variables, typed) {
     const tests = [lower === text, lower.startsWith(text), lower.includes(text)];
     return [...tests, doc.toLowerCase().includes(text)].indexOf(true);
   };
-  return variables.filter((it) => distance(it) >= 0).sort((a, b) => distance(a) - distance(b));
+  return variables
+    .filter((it) => distance(it) >= 0)
+    .sort((a, b) => distance(a) - distance(b) || a.name.length - b.name.length);
 }
