@@ -11,6 +11,7 @@ mod fmt;
 mod input;
 mod learn;
 mod limits;
+mod lsp;
 mod marginals;
 mod output;
 mod pipeline;
@@ -44,6 +45,7 @@ enum Command {
     Convert(convert::Args),
     Fmt(fmt::Args),
     View(view::Args),
+    Lsp(lsp::Args),
     Completions(completions::Args),
 }
 
@@ -59,6 +61,7 @@ fn main() -> ExitCode {
         Command::Convert(args) => convert::run(&args),
         Command::Fmt(args) => fmt::run(&args),
         Command::View(args) => view::run(&args),
+        Command::Lsp(args) => lsp::run(&args),
         Command::Completions(args) => completions::run(&args),
     };
     terminal::exit_code(result)

@@ -1,7 +1,6 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
-#[allow(dead_code, unused_imports, reason = "parts are for the editor, which is not here yet")]
 mod diagnostic;
 mod limits;
 mod load;
@@ -11,10 +10,12 @@ mod source;
 mod validate;
 
 // Reading `.bp`
-#[allow(dead_code, unused_imports, reason = "parts are for the editor, which is not here yet")]
 mod check;
-#[allow(dead_code, unused_imports, reason = "parts are for the editor, which is not here yet")]
 mod syntax;
+
+// For `bp lsp`
+#[doc(hidden)]
+pub mod editor;
 
 // Files from other tools
 // Some of what the formats share serves only those in XML.

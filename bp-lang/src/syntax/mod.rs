@@ -16,7 +16,7 @@ mod parse;
 mod tidy;
 pub(crate) mod token;
 
-pub(crate) use name::{quote, spell};
+pub(crate) use name::{quote, spell, spell_variable};
 pub(crate) use parse::{parse, parse_question};
 pub(crate) use tidy::laid_out;
 pub use tidy::tidy;

@@ -76,6 +76,11 @@ pub(crate) fn spell(name: &str) -> Cow<'_, str> {
     quote(name).into()
 }
 
+/// A variable as a term writes it, where a whole number needs quotes too.
+pub(crate) fn spell_variable(name: &str) -> Cow<'_, str> {
+    if name.parse::<i64>().is_ok() { quote(name).into() } else { spell(name) }
+}
+
 /// `text` between quotes, with its escapes.
 pub(crate) fn quote(text: &str) -> String {
     format!("\"{}\"", printable(&text.replace('\\', "\\\\").replace('"', "\\\"")))

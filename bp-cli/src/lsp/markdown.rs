@@ -1,0 +1,47 @@
+//! A description for an editor to show. What users wrote stays text: no links, images or HTML.
+
+use serde_json::{Value, json};
+
+use super::protocol::Client;
+
+/// Markup with `code` in a block, and then the paragraphs, in which backticks mark code.
+pub fn describe(client: Client, code: &str, prose: &[String]) -> Value {
+    if !client.reads_markdown {
+        let all: Vec<_> = [code].into_iter().chain(prose.iter().map(String::as_str)).collect();
+        return json!({ "kind": "plaintext", "value": all.join("\n\n") });
+    }
+    let longest_run = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    let block = format!("{fence}bp\n{code}\n{fence}");
+    let all: Vec<_> = [block].into_iter().chain(prose.iter().map(|text| escape(text))).collect();
+    json!({ "kind": "markdown", "value": all.join("\n\n") })
+}
+
+fn escape(text: &str) -> String {
+    text.lines().map(escape_line).collect::<Vec<_>>().join("\n")
+}
+
+fn escape_line(line: &str) -> String {
+    let has_plain_pairs = line.matches('`').count().is_multiple_of(2) && !line.contains("``");
+    let (mut escaped, mut in_code) = (String::new(), false);
+    for c in line.chars() {
+        if c == '`' && has_plain_pairs {
+            in_code = !in_code;
+        } else if !in_code && "\\`*_[]<>&#~|".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::escape;
+
+    #[test]
+    fn only_code_is_markup() {
+        assert_eq!(escape("`a<b` <i> ![](u)"), r"`a<b` \<i\> !\[\](u)");
+        assert_eq!(escape("`a\n<b>`"), "\\`a\n\\<b\\>\\`");
+    }
+}

@@ -1,0 +1,37 @@
+//! `bp lsp`: the protocol around `bp_lang::editor`.
+//!
+//! One thread checks and answers. Planning, which has no useful bound on its time or memory, runs
+//! in a process of its own that the next edit ends.
+
+mod buffers;
+mod hovers;
+mod inbox;
+mod lines;
+mod markdown;
+mod planner;
+mod programs;
+mod protocol;
+mod report;
+mod requests;
+mod server;
+mod uri;
+
+use crate::limits::Limits;
+use crate::terminal::Failure;
+
+/// Serve an editor, by the Language Server Protocol on standard input and output
+#[derive(clap::Args)]
+pub struct Args {
+    /// Many clients pass this, and there is no other way to connect
+    #[arg(long, hide = true)]
+    stdio: bool,
+    /// Be the process that plans for a server
+    #[arg(long, hide = true)]
+    planner: bool,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    if args.planner { Ok(planner::work(&args.limits.options())?) } else { server::serve() }
+}

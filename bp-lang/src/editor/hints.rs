@@ -1,0 +1,121 @@
+//! The value of each `x`, to be shown beside it.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::Analysis;
+use crate::syntax::ast::{FormKind, Grid};
+
+/// Significant digits beside a cell, and in its description.
+const BRIEF: usize = 3;
+const FULL: usize = 10;
+
+/// Text that an editor shows within a line, and that is not in the file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hint {
+    /// The byte before which it stands.
+    pub at: usize,
+    /// A value, or only the spaces that keep the columns of a grid in line.
+    pub label: String,
+}
+
+impl Analysis {
+    /// The hints within `bytes`, in order.
+    pub fn hints(&self, bytes: Range<usize>) -> Vec<Hint> {
+        let mut hints = Vec::new();
+        for (form, _) in self.forms() {
+            match &form.kind {
+                _ if form.whole.bytes.end < bytes.start || bytes.end < form.whole.bytes.start => {}
+                FormKind::Grid(grid) => self.hint_at_grid(grid, &mut hints),
+                FormKind::List(rows) => {
+                    let cells = rows.iter().flat_map(|row| &row.cells);
+                    hints.extend(cells.map(|cell| self.hint(&cell.bytes)));
+                }
+                _ => {}
+            }
+        }
+        hints.retain(|hint| !hint.label.is_empty() && (bytes.start..=bytes.end).contains(&hint.at));
+        hints
+    }
+
+    /// A hint pushes the rest of its line aside, so each line of a column is pushed as far.
+    fn hint_at_grid(&self, grid: &Grid, hints: &mut Vec<Hint>) {
+        let headings = grid.columns.iter().map(|heading| self.hint(&heading.span.bytes));
+        let mut lines: Vec<Vec<Hint>> = vec![headings.collect()];
+        lines.extend(
+            grid.rows.iter().map(|row| row.cells.iter().map(|it| self.hint(&it.bytes)).collect()),
+        );
+        let mut widths = vec![0; grid.columns.len()];
+        for line in &lines {
+            for (hint, width) in line.iter().zip(&mut widths) {
+                *width = hint.label.chars().count().max(*width);
+            }
+        }
+        for mut line in lines {
+            let before_last = line.len().saturating_sub(1);
+            for (hint, &width) in line[..before_last].iter_mut().zip(&widths) {
+                hint.label = format!("{:width$}", hint.label);
+            }
+            hints.extend(line);
+        }
+    }
+
+    /// Its label is empty unless `cell` is an `x` that has a value.
+    fn hint(&self, cell: &Range<usize>) -> Hint {
+        let label = self.notes.rests.get(&cell.start).map(|worth| {
+            let (sign, value) = show(worth, BRIEF);
+            format!("{sign}{value}")
+        });
+        Hint { at: cell.end, label: label.unwrap_or_default() }
+    }
+
+    /// The code and the prose for the `x` at the byte `at`.
+    pub(super) fn describe_rest(&self, at: usize) -> Option<(String, String)> {
+        let worth = self.notes.rests.get(&at)?;
+        let (sign, value) = show(worth, FULL);
+        let mut prose =
+            "What the other cells leave of 1, shared equally among the `x`s.".to_owned();
+        if worth.start() < worth.end() {
+            prose +=
+                " A `_` puts this cell in several distributions, which leave it different amounts.";
+        }
+        Some((format!("x {sign} {value}"), prose))
+    }
+}
+
+/// `=` or `≈`, and the number or the two ends.
+fn show(worth: &RangeInclusive<f64>, digits: usize) -> (char, String) {
+    let ends = [*worth.start(), *worth.end()];
+    let [least, most] = ends.map(|end| rounded(end, digits));
+    let is_exact = [least, most] == ends.map(|end| rounded(end, f64::DIGITS as usize));
+    let spell = |value: f64| {
+        if 0.0 < value && value < 1e-4 { format!("{value:e}") } else { value.to_string() }
+    };
+    let text =
+        if least == most { spell(least) } else { format!("{}…{}", spell(least), spell(most)) };
+    (if is_exact { '=' } else { '≈' }, text)
+}
+
+/// Leading nines do not count as digits, so that what is nearly certain is not shown as certain.
+fn rounded(value: f64, digits: usize) -> f64 {
+    let nines = if value < 1.0 { -(1.0 - value).log10() } else { 0.0 };
+    let decimals = (digits + nines as usize).min(f64::DIGITS as usize) - 1;
+    format!("{value:.decimals$e}").parse().unwrap_or(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_is_short_and_never_falsely_certain() {
+        let brief = |value: f64| show(&(value..=value), BRIEF);
+        assert_eq!(brief(0.95), ('=', "0.95".into()));
+        assert_eq!(brief(1.0 - 0.7), ('=', "0.3".into()));
+        assert_eq!(brief(1.0 / 3.0), ('≈', "0.333".into()));
+        assert_eq!(brief(0.9999999), ('=', "0.9999999".into()));
+        assert_eq!(brief(0.99998765), ('≈', "0.9999877".into()));
+        assert_eq!(brief(1e-12), ('=', "1e-12".into()));
+        assert_eq!([brief(0.0).1, brief(1.0).1], ["0", "1"]);
+        assert_eq!(show(&(0.25..=0.5), BRIEF), ('=', "0.25…0.5".into()));
+    }
+}

@@ -1,0 +1,65 @@
+//! The words of the language, each with a line about it.
+
+pub(super) type Word = (&'static str, &'static str);
+
+/// What starts a declaration outside the sections.
+pub(super) const DECLARATIONS: &[Word] = &[
+    ("program", "Names the program. `extends \"base.bp\"` starts it from another."),
+    ("use", "`use \"other.bp\" as other` lends the types and questions of another program."),
+    ("type", "Names a set of values: `type Level = { Low, High }`."),
+    ("fn", "Names a formula: `fn half(a) = floor(a / 2)`."),
+    ("variables", "The variables, each with its values."),
+    ("decomposition", "What each variable depends on, as terms such as `P(Health | State)`."),
+    ("forms", "The probabilities of each term."),
+    ("questions", "What can be asked: `decide = P(State | Health)`."),
+];
+
+pub(super) const TYPES: &[Word] = &[
+    ("bool", "`false` or `true`."),
+    ("bins", "Named stretches of a measurement: `bins { Low < 30, High }`."),
+];
+
+pub(super) const FORMS: &[Word] = &[
+    (
+        "table",
+        "A probability for each combination of values. Each `x` gets an equal share of what the other cells leave of 1.",
+    ),
+    ("uniform", "Every value is as likely as any other."),
+    (
+        "unknown",
+        "No probabilities are given. Questions that do not depend on them can still be asked.",
+    ),
+    ("learned", "Estimated from counts, which `bp learn` writes."),
+    ("inherited", "The learned form of the base, to which more counts can be added."),
+    ("bell", "A normal distribution over a range or bins: `bell(mean = 2, sd = 1)`."),
+    ("dirac", "The variable equals an expression of its parents: `dirac(A + B)`."),
+    (
+        "noisy_or",
+        "Each true parent has its own chance of causing it: `noisy_or(leak = 0.01, Flu = 0.8)`.",
+    ),
+    (
+        "match",
+        "A form for each value of a parent: `match Broken { true => uniform, _ => dirac(A) }`.",
+    ),
+    ("input", "Each call supplies a weight for each value."),
+];
+
+/// The named arguments of the form that starts with the word `form`.
+pub(super) fn arguments(form: &str) -> &'static [Word] {
+    match form {
+        "bell" => &[
+            ("mean", "The middle of the bell: an expression of the parents, or `learned`."),
+            ("sd", "Its standard deviation: an expression of the parents, or `learned`."),
+        ],
+        "learned" => &[
+            ("prior", "The count that each value starts with."),
+            ("weight", "How many examples the form after `from` is worth."),
+        ],
+        "noisy_or" => &[("leak", "The chance that it happens although no parent causes it.")],
+        _ => &[],
+    }
+}
+
+pub(super) fn find(words: &[Word], text: &str) -> Option<Word> {
+    words.iter().copied().find(|(word, _)| *word == text)
+}
