@@ -28,7 +28,7 @@ def offset(text, at):
 
 def edited(text, edits):
     spans = [(offset(text, it.range.start), offset(text, it.range.end)) for it in edits]
-    for (start, end), edit in reversed(sorted(zip(spans, edits), key=lambda it: it[0])):
+    for (start, end), edit in sorted(zip(spans, edits), key=lambda it: it[0])[::-1]:
         text = text[:start] + edit.new_text + text[end:]
     return text
 
@@ -92,18 +92,24 @@ class Document:
         params = lsp.InlayHintParams(self.id, whole)
         hints = await self.client.text_document_inlay_hint_async(params)
         spans = [lsp.Range(it.position, it.position) for it in hints]
-        return edited(self.text, [lsp.TextEdit(at, it.label) for at, it in zip(spans, hints)])
+        return edited(
+            self.text, [lsp.TextEdit(at, it.label) for at, it in zip(spans, hints)]
+        )
 
     async def actions(self, only=None):
         """The text that each action at the cursor leaves, by its title."""
         at = lsp.Range(self.cursor, self.cursor)
         params = lsp.CodeActionParams(self.id, at, lsp.CodeActionContext([], only))
         actions = await self.client.text_document_code_action_async(params)
-        return {it.title: edited(self.text, it.edit.changes[self.uri]) for it in actions}
+        return {
+            it.title: edited(self.text, it.edit.changes[self.uri]) for it in actions
+        }
 
     async def formatted(self):
         params = lsp.DocumentFormattingParams(self.id, lsp.FormattingOptions(4, True))
-        return edited(self.text, await self.client.text_document_formatting_async(params))
+        return edited(
+            self.text, await self.client.text_document_formatting_async(params)
+        )
 
 
 async def published(client, uri, version, codes):
@@ -152,7 +158,9 @@ def new_client():
     return client
 
 
-@pytest_lsp.fixture(config=pytest_lsp.ClientServerConfig([BP, "lsp"], new_client), scope="session")
+@pytest_lsp.fixture(
+    config=pytest_lsp.ClientServerConfig([BP, "lsp"], new_client), scope="session"
+)
 async def client(lsp_client: pytest_lsp.LanguageClient):
     capabilities = pytest_lsp.client_capabilities("visual-studio-code")
     capabilities.workspace.inlay_hint = lsp.InlayHintWorkspaceClientCapabilities(True)

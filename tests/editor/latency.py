@@ -12,7 +12,9 @@ ROUNDS = 21
 
 def keystrokes(bp: str, model: Path) -> list[float]:
     """The seconds from each edit to the answer, which needs a whole new check."""
-    with subprocess.Popen([bp, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+    with subprocess.Popen(
+        [bp, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as server:
 
         def send(**message: object) -> None:
             assert server.stdin and server.stdout
@@ -30,7 +32,10 @@ def keystrokes(bp: str, model: Path) -> list[float]:
         change = {"range": {"start": end, "end": end}, "text": "a"}
         params = {"textDocument": document, "contentChanges": [change], "position": end}
         send(id=0, method="initialize", params={})
-        send(method="textDocument/didOpen", params={"textDocument": {**document, "text": text}})
+        send(
+            method="textDocument/didOpen",
+            params={"textDocument": {**document, "text": text}},
+        )
         times = []
         for _ in range(ROUNDS):
             start = time.perf_counter()

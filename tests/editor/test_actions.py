@@ -27,11 +27,20 @@ FIXES = [
     (guard("= table { Fight", "= {▮ Fight"), "Change to `table {`", GUARD),
     (guard("0.8, Flee", "0,8▮, Flee"), "Change to `0.8`", GUARD),
     (guard("0.05", "0,05▮", "0.2", "0,2"), "Write decimal points in this table", GUARD),
-    (guard("Flee: x", "Flee: 0.3▮"), "Write `x` for the `0.3` in the row `Flee`", GUARD),
+    (
+        guard("Flee: x", "Flee: 0.3▮"),
+        "Write `x` for the `0.3` in the row `Flee`",
+        GUARD,
+    ),
     (guard("Next \\ Health", "Health▮ \\ Next"), "Change to `Next \\ Health`", GUARD),
     (guard(", Flee: x", "▮"), "Add the row `Flee`", GUARD),
     (
-        guard("P(Next | Health)", "P(Next | Helth▮)", "P(Health | Next) P", "P(Helth | Next) P"),
+        guard(
+            "P(Next | Health)",
+            "P(Next | Helth▮)",
+            "P(Health | Next) P",
+            "P(Helth | Next) P",
+        ),
         "Change to `Health`",
         GUARD,
     ),
@@ -53,9 +62,16 @@ FIXES = [
     (
         guard(DIRAC, "match Health▮ { Low => dirac(true) }"),
         "Add the 2 missing arms",
-        guard(DIRAC, "match Health { Low => dirac(true), Fair => uniform, High => uniform }"),
+        guard(
+            DIRAC,
+            "match Health { Low => dirac(true), Fair => uniform, High => uniform }",
+        ),
     ),
-    (guard("    Noise  : bool\n", "", ") P(Noise", ") P(▮Noise"), "Add `Noise : bool` to `variables`", GUARD),
+    (
+        guard("    Noise  : bool\n", "", ") P(Noise", ") P(▮Noise"),
+        "Add `Noise : bool` to `variables`",
+        GUARD,
+    ),
     (
         guard("P(Next) P(", "P(", "Next   :", "▮Next   :"),
         "Add `P(Next)` to `decomposition`",
@@ -85,23 +101,46 @@ async def test_a_new_row_of_counts_has_zeros(editor):
     assert head + ", Flee: 0 }" in (await document.actions())["Add the row `Flee`"]
 
 
-@pytest.mark.parametrize("rest", ["", " =", " = tab", " = table", " = table {", " = table {}", " = uniform", " = unknown"])
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "",
+        " =",
+        " = tab",
+        " = table",
+        " = table {",
+        " = table {}",
+        " = uniform",
+        " = unknown",
+    ],
+)
 async def test_the_empty_table_finishes_a_definition(editor, rest):
     document = editor.open(guard(f" = {DIRAC}", rest + "▮"))
     assert (await document.actions())[WRITE] == guard(DIRAC, TABLE)
 
 
 async def test_the_empty_table_is_written_among_other_mistakes(editor):
-    mistakes = ("Noise  : bool", "Noise  : bool\n    Odd : Nope\n    Half :", "0.8", "8")
+    mistakes = (
+        "Noise  : bool",
+        "Noise  : bool\n    Odd : Nope\n    Half :",
+        "0.8",
+        "8",
+    )
     document = editor.open(guard(*mistakes, DIRAC, "uni▮form").replace("\n", "\r\n"))
-    assert (await document.actions())[WRITE] == guard(*mistakes, DIRAC, TABLE).replace("\n", "\r\n")
+    assert (await document.actions())[WRITE] == guard(*mistakes, DIRAC, TABLE).replace(
+        "\n", "\r\n"
+    )
 
 
 async def test_the_empty_table_makes_its_section_and_quotes_its_labels(editor):
     text = 'program A\nvariables { "crew size" : { "<5", 敵 } }\ndecomposition { P("crew size"▮) }'
     document = editor.open(text + "\n")
     [written] = (await document.actions()).values()
-    assert written == document.text + '\nforms {\n    P("crew size") = table { "<5": x, 敵: x }\n}\n'
+    assert (
+        written
+        == document.text
+        + '\nforms {\n    P("crew size") = table { "<5": x, 敵: x }\n}\n'
+    )
     document.change(written)
     assert await document.diagnostics() == []
 

@@ -56,7 +56,9 @@ async def test_just_what_fits_is_offered(editor, old, typed, offered):
     ],
 )
 async def test_the_likeliest_come_first(editor, old, typed, first):
-    assert list(await editor.open(guard(old, typed)).completions())[: len(first)] == first
+    assert (
+        list(await editor.open(guard(old, typed)).completions())[: len(first)] == first
+    )
 
 
 async def test_a_choice_replaces_the_word_and_has_its_docs(editor):
@@ -83,10 +85,17 @@ async def test_names_come_from_other_files_even_with_mistakes(editor):
     assert list(await document.completions()) == ["decide"]
     document.change('program A extends "guard.bp" questions { q = P(Next | ▮')
     assert list(await document.completions()) == ["Health", "Noise"]
-    document.change('program A extends "none.bp" variables { Own : bool } questions { q = P(▮')
+    document.change(
+        'program A extends "none.bp" variables { Own : bool } questions { q = P(▮'
+    )
     assert list(await document.completions()) == ["Own"]
 
 
 async def test_of_very_many_values_those_that_fit_are_offered(editor):
-    document = editor.open("program A variables { N : 0..=99999 } questions { q = P(M | N=1234▮")
-    assert list(await document.completions()) == ["1234", *map(str, range(12340, 12350))]
+    document = editor.open(
+        "program A variables { N : 0..=99999 } questions { q = P(M | N=1234▮"
+    )
+    assert list(await document.completions()) == [
+        "1234",
+        *map(str, range(12340, 12350)),
+    ]

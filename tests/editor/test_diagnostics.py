@@ -16,14 +16,21 @@ async def test_a_mistake_comes_and_goes_as_one_types(editor):
     assert (error.code, error.severity) == ("wrong-sum", lsp.DiagnosticSeverity.Error)
     assert document.at(error.range) == "0.8, Flee: 0.3"
     assert "add up to 1.1" in error.message and "help: take away 0.1" in error.message
-    document.change(GUARD, [lsp.TextDocumentContentChangePartial(error.range, "0.8, Flee: x")])
+    document.change(
+        GUARD, [lsp.TextDocumentContentChangePartial(error.range, "0.8, Flee: x")]
+    )
     assert await document.diagnostics() == []
     assert await document.formatted() == GUARD
 
 
-@pytest.mark.parametrize("start, end", [("", "\n"), ("\ufeff", "\r\n"), ("", "\r"), ("", "\r\r\n")])
+@pytest.mark.parametrize(
+    "start, end", [("", "\n"), ("\ufeff", "\r\n"), ("", "\r"), ("", "\r\r\n")]
+)
 async def test_positions_hold_in_any_script_and_with_any_line_end(editor, start, end):
-    lines = ['program É variables { "😀", 敵 : Bol }', 'decomposition { P("😀") P(敵 | 敵軍𠮷) }']
+    lines = [
+        'program É variables { "😀", 敵 : Bol }',
+        'decomposition { P("😀") P(敵 | 敵軍𠮷) }',
+    ]
     document = editor.open(start + end.join(lines))
     found = await document.diagnostics()
     assert [document.at(it.range) for it in found][:1] == ["Bol"]

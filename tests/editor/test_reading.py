@@ -1,5 +1,6 @@
 """Hints, hover and going to a definition."""
 
+import asyncio
 import re
 import subprocess
 
@@ -32,7 +33,10 @@ async def test_hints_outlast_mistakes_but_a_wrong_row_has_none(editor):
 
 
 HOVERS = [
-    ("decide = P(Ne▮xt", ["Next : Plan", "What it does next.", "`{ Fight, Flee }`", "`P(Next)`"]),
+    (
+        "decide = P(Ne▮xt",
+        ["Next : Plan", "What it does next.", "`{ Fight, Flee }`", "`P(Next)`"],
+    ),
     ("Next \\ ▮Health", ["Health : bins { Low < 30, Fair < 70, High }"]),
     ("Low  Fa▮ir", ["A value of `Health`: at least 30 and below 70."]),
     ("Fight▮: 0.8", ["Stand its ground."]),
@@ -67,14 +71,17 @@ async def test_hover_invents_nothing(editor):
 
 
 async def test_a_doc_comment_stays_text(editor):
-    document = editor.open(guard("/// What to do.\n    de", "/// <script> ![a](b)\n    d▮e"))
+    document = editor.open(
+        guard("/// What to do.\n    de", "/// <script> ![a](b)\n    d▮e")
+    )
     assert r"\<script\> !\[a\](b)" in await document.hover()
 
 
 async def test_a_question_costs_what_explain_says(editor):
     document = editor.open(dense(8).replace("=true", ""))
     editor.save("main.bp", document.text)
-    explained = subprocess.check_output([BP, "explain", editor.folder / "main.bp", "hard"], text=True)
+    command = [BP, "explain", editor.folder / "main.bp", "hard"]
+    explained = await asyncio.to_thread(subprocess.check_output, command, text=True)
     count = re.search(r"multiply-adds a call +(.+)", explained)[1]
     assert f"Cost: {count} multiply-adds a call" in await document.cost()
 
@@ -102,7 +109,10 @@ async def test_a_costly_question_holds_nothing_up(editor):
 async def test_definition(editor, marked, declared):
     document = editor.open(pointing(marked))
     place = await document.definition()
-    assert (place.uri, offset(GUARD, place.range.start)) == (document.uri, GUARD.index(declared))
+    assert (place.uri, offset(GUARD, place.range.start)) == (
+        document.uri,
+        GUARD.index(declared),
+    )
 
 
 @pytest.mark.parametrize(
@@ -112,7 +122,10 @@ async def test_definition(editor, marked, declared):
         ('extends "guard.bp" questions { q = P(Noi▮se) }', "Noise  :"),
         ('extends "guard.bp" fn third(a) = ha▮lf(a)', "half(a)"),
         ('use "guard.bp" as g variables { N : g.Pl▮an }', "Plan = {"),
-        ('use "guard.bp" as g type T = g.Plan variables { N : T } forms { P(N) = table { Fi▮ght: 1 } }', "Fight,"),
+        (
+            'use "guard.bp" as g type T = g.Plan variables { N : T } forms { P(N) = table { Fi▮ght: 1 } }',
+            "Fight,",
+        ),
         ('use "guard.bp" as g forms { P(N) = g.de▮cide }', "P(Next | Health)"),
     ],
 )

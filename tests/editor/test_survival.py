@@ -22,7 +22,11 @@ class Server:
         self.process.stdin.flush()
 
     def notify(self, method, params=None, **more):
-        self.write(json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode())
+        self.write(
+            json.dumps(
+                {"jsonrpc": "2.0", "method": method, "params": params, **more}
+            ).encode()
+        )
 
     def ask(self, method, params=None):
         self.notify(method, params, id=1)
@@ -31,7 +35,9 @@ class Server:
             message = json.loads(self.process.stdout.read(length + len("\r\n")))
             if "id" in message:
                 return message
-            assert all(it["code"] != "internal" for it in message["params"]["diagnostics"])
+            assert all(
+                it["code"] != "internal" for it in message["params"]["diagnostics"]
+            )
 
     def open(self, text, uri=URI):
         item = {"uri": uri, "languageId": "bp", "version": 1, "text": text}
@@ -44,7 +50,9 @@ class Server:
         return self.ask(f"textDocument/{method}", params)
 
     def knows_the_guard(self):
-        return "Next : Plan" in self.ask_at("hover", 15, 5)["result"]["contents"]["value"]
+        return (
+            "Next : Plan" in self.ask_at("hover", 15, 5)["result"]["contents"]["value"]
+        )
 
 
 @pytest.fixture
@@ -69,7 +77,10 @@ def test_broken_messages_cost_only_themselves(server):
     assert server.ask("textDocument/hover", [])["error"]["code"] == -32602
     assert server.ask_at("hover", -1, 0)["error"]["code"] == -32602
     assert server.ask("no/such")["error"]["code"] == -32601
-    assert server.ask("textDocument/hover", {"textDocument": {"uri": "x"}})["result"] is None
+    assert (
+        server.ask("textDocument/hover", {"textDocument": {"uri": "x"}})["result"]
+        is None
+    )
     assert server.knows_the_guard()
 
 
@@ -85,7 +96,17 @@ def test_a_pipe_is_not_waited_for(server, tmp_path):
 
 
 def test_every_request_is_answered_on_damaged_programs(server):
-    pieces = [*'(){}|\\"=,.:_x~\n\r\0', "//", "é", "😀", "\ufeff", "P(", "table", "match ", "(" * 99]
+    pieces = [
+        *'(){}|\\"=,.:_x~\n\r\0',
+        "//",
+        "é",
+        "😀",
+        "\ufeff",
+        "P(",
+        "table",
+        "match ",
+        "(" * 99,
+    ]
     models = sorted((ROOT / "examples/models").glob("*.bp"))
     texts = [GUARD, *(path.read_text(encoding="utf-8") for path in models)]
     chance = random.Random(1)
@@ -99,9 +120,19 @@ def test_every_request_is_answered_on_damaged_programs(server):
         line, character = text.count("\n", 0, at), at - text.rfind("\n", 0, at) - 1
         for method in METHODS:
             near = max(0, character + chance.choice([-3, -1, 0, 1, 2, 2**40]))
-            assert "result" in server.ask_at(method, line, near), (method, line, near, text)
+            assert "result" in server.ask_at(method, line, near), (
+                method,
+                line,
+                near,
+                text,
+            )
 
 
 def test_it_ends_when_the_editor_does():
-    ended = subprocess.run([BP, "lsp"], input=b"Content-Length: 99999999999999\r\n\r\n{", timeout=30, check=False)
+    ended = subprocess.run(
+        [BP, "lsp"],
+        input=b"Content-Length: 99999999999999\r\n\r\n{",
+        timeout=30,
+        check=False,
+    )
     assert ended.returncode == 1
