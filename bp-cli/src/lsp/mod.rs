@@ -21,6 +21,9 @@ use crate::terminal::Failure;
 
 /// Serve an editor, by the Language Server Protocol on standard input and output
 #[derive(clap::Args)]
+#[command(after_help = "Examples, for the settings of an editor:
+  bp lsp
+  bp lsp --memory-limit 500MiB")]
 pub struct Args {
     /// Many clients pass this, and there is no other way to connect
     #[arg(long, hide = true)]

@@ -9,6 +9,9 @@ use crate::syntax;
 use crate::syntax::ast::{File, PartKind, Section};
 use crate::syntax::token::{Kind, Token, tokens};
 
+/// A declaration that is longer up to the cursor is not parsed again and again.
+const LONGEST_LEAD: usize = 64 << 10;
+
 /// What may be missing straight after a word, and then after the brackets that are open.
 fn endings(section: Option<Section>) -> (&'static [&'static str], &'static [&'static str]) {
     const THEN: &str = " then 0 else 0";
@@ -33,6 +36,9 @@ pub(super) struct Lead<'a> {
 impl Lead<'_> {
     /// The part that `word` would play after this text. The spans are not in the file.
     pub fn mention(&self, word: &str) -> Option<Mention> {
+        if self.text.len() > LONGEST_LEAD {
+            return None;
+        }
         let (inner, outer) = endings(self.section);
         let closers: String = self.open_brackets().into_iter().rev().collect();
         let mut endings =
