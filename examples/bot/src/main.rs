@@ -1,41 +1,122 @@
 //! The Bayesian deathmatch bot of Le Hy et al. (2004). Start reading at `bot.rs`.
 
-#![expect(dead_code, reason = "only `trace` is wired to the command so far")]
-
-mod arena;
+// The bot
 mod behaviours;
 mod bot;
-mod files;
 mod level;
 mod memory;
-mod models;
 mod personality;
-mod players;
-mod random;
 mod senses;
-mod trace;
+
+// Its worlds
+mod arena;
+mod doom;
+mod drive;
+mod gamebots;
 mod world;
 
-use std::path::PathBuf;
+// Teaching and measuring it
+mod play;
+mod players;
+mod teach;
+mod tournament;
+mod trace;
 
+mod arguments;
+mod files;
+mod models;
+mod random;
+mod report;
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::Context;
 use clap::Parser;
 
-/// A deathmatch bot that is tuned by tables and taught by a player.
-#[derive(Parser)]
-#[command(name = "bot")]
-enum Action {
-    /// Writes the path of a scripted player who tours the items, a CSV row each 0.1 s
-    Trace {
-        #[arg(long, default_value_t = 60)]
-        seconds: u32,
-        #[arg(long, default_value_t = 0)]
-        seed: u64,
-        #[arg(short, long, value_name = "FILE")]
-        output: PathBuf,
-    },
+use arena::game::Game;
+use arguments::{Action, Arena, Seed};
+use gamebots::client::{Client, Settings};
+use gamebots::server::Server;
+use players::roster::{Entrant, WRITTEN};
+use players::teacher::Teacher;
+use teach::scripted::Demonstration;
+
+fn main() -> ExitCode {
+    match run(Action::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(fault) => {
+            eprintln!("{}", report::describe(&fault));
+            ExitCode::FAILURE
+        }
+    }
 }
 
-fn main() -> anyhow::Result<()> {
-    let Action::Trace { seconds, seed, output } = Action::parse();
-    files::write(&output, &trace::trace(seconds, seed)?)
+fn run(action: Action) -> anyhow::Result<()> {
+    match action {
+        Action::Play { bot, arena: Arena { against, seed: Seed { seed } }, port, lessons } => {
+            let others = WRITTEN.map(PathBuf::from).into_iter().filter(|other| *other != bot);
+            let bots = entrants([bot.clone()].into_iter().chain(others), seed)?;
+            let session = play::Session::new(bots, entrants(against, seed)?, lessons, seed)?;
+            static STOP: AtomicBool = AtomicBool::new(false);
+            ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))?;
+            play::play(session, listen(port)?, &STOP)
+        }
+        Action::Tournament { mut bots, games, kills, seed: Seed { seed }, output } => {
+            if bots.is_empty() {
+                bots.extend(tournament::TABLE_3.map(|(name, _)| name.into()));
+            }
+            output.format.print(&tournament::run(&entrants(bots, seed)?, games, kills, seed)?)
+        }
+        Action::Recognise { recording } => {
+            for personality in teach::recognise(&teach::recording::read(&recording)?, &recording)? {
+                let lesson = personality.with_extension("csv");
+                report::print(&format!("{}\n{}\n", lesson.display(), personality.display()))?;
+            }
+            Ok(())
+        }
+        Action::Compare { recordings, seed: Seed { seed }, output } => {
+            output.format.print(&teach::compare::compare(recordings, seed)?)
+        }
+        Action::Record { teacher, minutes, seed: Seed { seed }, output } => files::write(
+            &output,
+            &Demonstration::record(Teacher::playing(teacher), minutes, seed)?.csv(),
+        ),
+        Action::Trace { seconds, seed: Seed { seed }, output } => {
+            files::write(&output, &trace::trace(seconds, seed)?)
+        }
+        Action::Doom { bots, games, seconds, opponents, seed, python, output } => {
+            let rules = doom::Rules { seed, games, seconds, opponents };
+            output.format.print(&doom::run(entrants(bots, seed.into())?, &python, rules)?)
+        }
+        Action::Gamebots { address, bot, name, patience, seed: Seed { seed } } => {
+            let mut bot = Entrant::new(&bot, seed)?;
+            let patience = Duration::from_secs(patience.into());
+            let mut client = Client::connect(Settings { address, name, patience })?;
+            report::print(&format!("{}\n", drive::drive(&mut client, &mut bot, seed)?))
+        }
+        Action::Serve { arena: Arena { against, seed: Seed { seed } }, port, seconds, fast } => {
+            let minds = entrants(against, seed)?.into_iter().map(|it| it.mind).collect();
+            let game = Game::with_guest(minds, &mut random::seeded(seed))?;
+            let listener = listen(port)?;
+            report::print(&format!("{}\n", listener.local_addr()?))?;
+            let score = Server { game, seconds: seconds.into(), fast }.serve(&listener)?;
+            report::print(&format!("{score}\n"))
+        }
+    }
+}
+
+fn entrants(
+    names: impl IntoIterator<Item = impl AsRef<Path>>,
+    seed: u64,
+) -> anyhow::Result<Vec<Entrant>> {
+    names.into_iter().map(|name| Entrant::new(name.as_ref(), seed)).collect()
+}
+
+fn listen(port: u16) -> anyhow::Result<TcpListener> {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, port))
+        .with_context(|| format!("cannot listen on port {port} (--port 0 takes a free one)"))
 }

@@ -150,10 +150,22 @@ impl Memory {
             let range = (item.position - me.position).truncate().length();
             let taken = percept.picked == Some(item.kind) && range < 120.0;
             let gone = *seen < now && range < 160.0 && me.off_centre(item.position) < 0.5;
-            let refused = range < 20.0;
+            let refused = range < 30.0;
             if taken || gone || refused {
                 *wanted_until = now;
             }
         }
+    }
+}
+
+#[test]
+fn decisions_fall_due_at_the_same_rate_in_every_world() {
+    for interval in [1.0 / 60.0, 0.1, 4.0 / 35.0, 0.25] {
+        let mut memory = Memory::new(Level::new(vec![Vec3::ZERO], &[], 1.0).unwrap().into());
+        let due = (1..=(20.0_f64 / interval).round() as u32).map(|step| {
+            memory.update(&Percept { time: f64::from(step) * interval, ..Percept::default() });
+            memory.decisions_due
+        });
+        assert_eq!(due.sum::<u32>(), 200);
     }
 }

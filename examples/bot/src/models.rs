@@ -9,8 +9,15 @@ macro_rules! embed {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../models/", $name)))),*] };
 }
 
-const MODELS: &[(&str, &str)] =
-    &embed!("bot.bp", "aggressive.bp", "cautious.bp", "berserk.bp", "uniform.bp");
+const MODELS: &[(&str, &str)] = &embed!(
+    "bot.bp",
+    "aggressive.bp",
+    "cautious.bp",
+    "berserk.bp",
+    "uniform.bp",
+    "pupil.bp",
+    "recognise.bp"
+);
 
 pub fn load(name: &str) -> Result<Program, bp_lang::Error> {
     Program::load_with(name, &|path: &Path| text(path).map(Vec::from))

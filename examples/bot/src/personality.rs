@@ -100,3 +100,63 @@ impl Source {
         self.watched.iter().any(|(path, bytes)| std::fs::read(path).ok() != *bytes)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::teach::recording::tests::frame;
+
+    fn extending(base: &str, text: &str) -> anyhow::Result<Personality> {
+        let text = format!("program Mine extends \"{base}\"\n{text}");
+        let loader = |path: &Path| Ok(models::text(path).unwrap_or(&text).into());
+        Personality::of(&Program::load_with("mine.bp", &loader)?)
+    }
+
+    #[test]
+    fn a_personality_may_add_a_hidden_variable() {
+        let moody = "variables { Angry : bool }
+            decomposition { P(Angry) P(S_next | Angry) }
+            forms {
+                P(Angry) = table { true: 0.25, false: x }
+                P(S_next | Angry) = dirac(if Angry then Attack else Flee)
+            }";
+        let next = extending("uniform.bp", moody).unwrap().decide(frame().senses).unwrap();
+        assert!((next.p(State::Attack) - 0.25).abs() + (next.p(State::Flee) - 0.75).abs() < 1e-12);
+    }
+
+    #[test]
+    fn a_personality_may_ask_another_question() {
+        // In `bot.bp`, Attack and Explore each follow Explore with (1 − 4e-5) / 2.
+        let blind = extending("bot.bp", "questions { decide = P(S_next | S) }").unwrap();
+        assert!((blind.decide(frame().senses).unwrap().p(State::Attack) - 0.49998).abs() < 1e-12);
+    }
+
+    #[test]
+    fn tables_that_rule_out_the_senses_give_no_decision() {
+        let deaf = extending("bot.bp", "forms { P(HN | S_next) = dirac(true) }").unwrap();
+        assert!(deaf.decide(frame().senses).is_none());
+    }
+
+    #[test]
+    fn what_the_bot_cannot_ask_is_refused() {
+        let fault = |base, text| extending(base, text).err().unwrap().to_string();
+        assert!(fault("recognise.bp", "").contains("lacks the variable `H`"));
+        assert!(fault("bot.bp", "questions { decide = P(H | S) }").contains("P(S_next | …)"));
+        let sensor =
+            "variables { Dark : bool } decomposition { P(Dark) } forms { P(Dark) = uniform }
+            questions { decide = P(S_next | S Dark) }";
+        assert!(fault("bot.bp", sensor).contains("`Dark`"));
+    }
+
+    #[test]
+    fn a_change_to_any_of_its_files_is_noticed() {
+        let folder = tempfile::tempdir().unwrap();
+        let save = |name, text| std::fs::write(folder.path().join(name), text).unwrap();
+        save("mine.bp", "program Mine extends \"bot.bp\"");
+        let mut source = Source::new(&folder.path().join("mine.bp"));
+        assert!(source.load().is_err() && !source.has_changed());
+        save("bot.bp", models::text("bot.bp").unwrap());
+        assert!(source.has_changed());
+        assert!(matches!(source.load(), Ok(Personality::Tables(_))) && !source.has_changed());
+    }
+}

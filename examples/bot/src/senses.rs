@@ -56,3 +56,38 @@ pub fn deserialize_label<'de, D: Deserializer<'de>, T: Value + ToString>(
 ) -> Result<T, D::Error> {
     by_label(&String::deserialize(from)?).map_err(de::Error::custom)
 }
+
+#[test]
+fn sensors_follow_what_was_seen_and_heard_and_then_forget_it() {
+    use crate::world::{Enemy, Item, Me, Noise, Percept};
+    use glam::Vec3;
+
+    let at = |x| Vec3::new(x, 0.0, 0.0);
+    // The third point is near, but no edge leads to it.
+    let level = crate::level::Level::new(vec![at(0.0), at(500.0), at(-300.0)], &[[0, 1]], 50.0);
+    let mut memory = Memory::new(level.unwrap().into());
+    let mut sensed = |percept: Percept| {
+        memory.update(&percept);
+        named(sense(&memory, State::Explore)).map(|pair| pair.1)[1..].join(" ")
+    };
+    let enemy = |id, x, weapon| Enemy { id, position: at(x), velocity: Vec3::ZERO, weapon };
+    let busy = Percept {
+        me: Me { health: 29, weapon: Weapon::Weak, ..Me::default() },
+        enemies: vec![
+            enemy(1, 700.0, Weapon::Weak),
+            enemy(2, 400.0, Weapon::Strong),
+            enemy(3, 900.0, Weapon::None),
+        ],
+        items: vec![
+            Item { kind: ItemKind::Health, position: at(500.0) },
+            Item { kind: ItemKind::Weapon, position: at(-300.0) },
+        ],
+        noise: Some(Noise { yaw: None }),
+        ..Percept::default()
+    };
+    assert_eq!(sensed(busy), "Low Weak Strong true TwoOrMore false true");
+    let later = |time, fallen| Percept { time, fallen, ..Percept::default() };
+    assert_eq!(sensed(later(0.5, vec![2])), "High None Weak true One false true");
+    assert_eq!(sensed(later(2.0, vec![])), "High None None false None false true");
+    assert_eq!(sensed(later(7.0, vec![])), "High None None false None false false");
+}

@@ -4,6 +4,7 @@
 //! from +x toward +y.
 
 use std::f32::consts::{PI, TAU};
+use std::fmt;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
@@ -98,6 +99,12 @@ impl Command {
     /// Runs to `point`, looking ahead.
     pub fn run(point: Vec3) -> Self {
         Self { go: Some(point), face: Some(point), fire: false }
+    }
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "kills {}, deaths {}", self.kills, self.deaths)
     }
 }
 

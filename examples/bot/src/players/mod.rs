@@ -33,13 +33,13 @@ impl Player {
 
     pub fn step(&mut self, percept: &Percept) -> Command {
         let bot = &mut self.bot;
-        match &mut self.mind {
-            Mind::Bayesian(personality) => bot.step(percept, personality),
-            Mind::Baseline => {
-                bot.state = baseline::next(bot.sense(percept));
-                bot.act()
+        bot.state = match &mut self.mind {
+            Mind::Bayesian(personality) => return bot.step(percept, personality),
+            Mind::Baseline => baseline::next(bot.sense(percept)),
+            Mind::Teacher(teacher) => {
+                teacher.choose(bot.sense(percept), &bot.memory, percept.spawned)
             }
-            Mind::Teacher(teacher) => teacher.step(bot, percept),
-        }
+        };
+        bot.act()
     }
 }

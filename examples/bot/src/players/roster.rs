@@ -1,1 +1,98 @@
-//! Who can play.
+//! Who can play: a built-in bot by its name, or a personality's file.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::bail;
+use clap::ValueEnum;
+
+use super::Mind;
+use super::teacher::{Style, Teacher};
+use crate::models;
+use crate::personality::{Personality, Source};
+use crate::report::describe;
+use crate::teach::Recogniser;
+use crate::teach::lesson::Pupil;
+use crate::teach::scripted::{Demonstration, MINUTES};
+
+/// The written personalities in `examples/models`.
+pub const WRITTEN: [&str; 5] = ["bot", "aggressive", "cautious", "berserk", "uniform"];
+
+pub const NAMES: &str = "A BOT is a `.bp` file that extends `bot.bp`, or one of:
+  bot, aggressive, cautious, berserk, uniform  written tables
+  baseline                                     a state machine
+  teacher-STYLE                                a scripted teacher
+  selection-STYLE                              taught by that teacher's selections
+  heuristic-STYLE, bayesian-STYLE              taught by recognising that teacher's play
+where STYLE is aggressive or cautious.";
+
+const LOOK_EVERY: Duration = Duration::from_millis(200);
+
+pub struct Entrant {
+    pub name: String,
+    pub mind: Mind,
+    /// Why its file, as last saved, was refused.
+    pub mistake: Option<String>,
+    /// Its file, and when that was last looked at.
+    source: Option<(Source, Instant)>,
+}
+
+impl Entrant {
+    /// `seed` is that of the game in which a taught bot learns.
+    pub fn new(name: &Path, seed: u64) -> anyhow::Result<Self> {
+        let text = name.to_string_lossy();
+        let (mind, source) = match built_in(&text, seed)? {
+            Some(mind) => (mind, None),
+            None if name.extension().is_none() && !name.exists() => {
+                bail!("there is no bot `{}`\nhelp: {NAMES}", text.escape_debug())
+            }
+            None => {
+                let mut source = Source::new(name);
+                (Mind::Bayesian(source.load()?), Some((source, Instant::now())))
+            }
+        };
+        let name = text.replace(char::is_control, "\u{fffd}");
+        Ok(Self { name, mind, mistake: None, source })
+    }
+
+    /// Takes the tables of its file if that has been saved, and returns whether it did.
+    pub fn reload(&mut self) -> bool {
+        let Some((source, looked)) = &mut self.source else { return false };
+        if looked.elapsed() < LOOK_EVERY {
+            return false;
+        }
+        *looked = Instant::now();
+        if !source.has_changed() {
+            return false;
+        }
+        match source.load() {
+            Ok(personality) => {
+                eprintln!("{}: reloaded", self.name);
+                (self.mind, self.mistake) = (Mind::Bayesian(personality), None);
+            }
+            Err(mistake) => {
+                let mistake = describe(&mistake);
+                eprintln!("{mistake}\n{}: the bot keeps its old tables", self.name);
+                self.mistake = Some(mistake);
+            }
+        }
+        self.mistake.is_none()
+    }
+}
+
+fn built_in(name: &str, seed: u64) -> anyhow::Result<Option<Mind>> {
+    if WRITTEN.contains(&name) {
+        return Ok(Some(Mind::Bayesian(Personality::of(&models::load(&format!("{name}.bp"))?)?)));
+    }
+    let styled = name.split_once('-').map(|(way, style)| (way, Style::from_str(style, false)));
+    let Some((way, Ok(style))) = styled else {
+        return Ok((name == "baseline").then_some(Mind::Baseline));
+    };
+    let shown = |teacher| Demonstration::record(teacher, MINUTES, seed);
+    let lesson = match Recogniser::ALL.into_iter().find(|recogniser| recogniser.name() == way) {
+        Some(recogniser) => recogniser.lesson(&shown(Teacher::playing(style))?.frames)?,
+        None if way == "selection" => shown(Teacher::selecting(style))?.lesson(),
+        None => return Ok((way == "teacher").then(|| Mind::Teacher(Teacher::playing(style)))),
+    };
+    Ok(Some(Mind::Bayesian(Pupil::taught(&lesson)?.personality()?)))
+}

@@ -8,9 +8,8 @@ use std::collections::VecDeque;
 use clap::ValueEnum;
 
 use crate::bot::model::{Ne, Weapon};
-use crate::bot::{Bot, Senses, State};
+use crate::bot::{Senses, State};
 use crate::memory::Memory;
-use crate::world::{Command, Percept};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Style {
@@ -39,18 +38,15 @@ impl Teacher {
         Self { reaction: 1.0, ..Self::playing(style) }
     }
 
-    pub fn step(&mut self, bot: &mut Bot, percept: &Percept) -> Command {
-        let senses = bot.sense(percept);
-        if percept.spawned {
+    pub fn choose(&mut self, senses: Senses, memory: &Memory, spawned: bool) -> State {
+        if spawned {
             self.wishes.clear();
         }
-        let wish = self.wish(senses, &bot.memory);
+        let wish = self.wish(senses, memory);
         // A millisecond less, lest rounding cost a whole turn.
-        self.wishes.push_back((wish, percept.time + self.reaction - 1e-3));
-        while let Some((state, _)) = self.wishes.pop_front_if(|wish| wish.1 <= percept.time) {
-            bot.state = state;
-        }
-        bot.act()
+        self.wishes.push_back((wish, memory.now + self.reaction - 1e-3));
+        let due = std::iter::from_fn(|| self.wishes.pop_front_if(|wish| wish.1 <= memory.now));
+        due.last().map_or(senses.s, |wish| wish.0)
     }
 
     fn wish(&mut self, senses: Senses, memory: &Memory) -> State {

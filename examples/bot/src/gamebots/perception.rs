@@ -1,0 +1,170 @@
+//! From the server's messages to a level and percepts. Those that are unknown or lack what is
+//! needed are skipped.
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+
+use super::message::Message;
+use crate::bot::model::Weapon;
+use crate::level::{Level, MOST_POINTS};
+use crate::world::{Enemy, Item, ItemKind, Me, Noise, Percept, Score};
+
+/// A player runs about 100 units from one batch to the next.
+const REACH: f32 = 80.0;
+/// More things than this in one batch, or edges from one point, are left out.
+const MOST_THINGS: usize = 256;
+
+/// The navigation graph of the handshake.
+#[derive(Default)]
+pub struct Survey {
+    points: Vec<Vec3>,
+    nodes: HashMap<String, usize>,
+    /// For each point, the ids that it leads to.
+    ends: Vec<Vec<String>>,
+    /// Whether the edges that come now are those of the last point.
+    placed: bool,
+}
+
+impl Survey {
+    pub fn take(&mut self, message: &Message) {
+        let Some(id) = message.text("Id") else { return };
+        match (&*message.kind, self.ends.last_mut()) {
+            ("NAV", _) => {
+                let point = message.vector("Location").filter(|_| self.points.len() <= MOST_POINTS);
+                self.placed = point.is_some();
+                if let Some(point) = point {
+                    self.nodes.insert(id.to_owned(), self.points.len());
+                    self.points.push(point);
+                    self.ends.push(Vec::new());
+                }
+            }
+            ("INGP", Some(ends)) if self.placed && ends.len() < MOST_THINGS => ends.push(id.into()),
+            _ => {}
+        }
+    }
+
+    pub fn level(self) -> anyhow::Result<Level> {
+        let nodes = &self.nodes;
+        let edges = self.ends.iter().enumerate().flat_map(|(from, ends)| {
+            ends.iter().filter_map(move |id| Some([from, *nodes.get(id)?]))
+        });
+        Level::new(self.points, &edges.collect::<Vec<_>>(), REACH)
+    }
+}
+
+#[derive(Default)]
+pub struct Perception {
+    pub score: Score,
+    own_id: Option<String>,
+    /// The players' ids. An enemy's number is its position here.
+    ids: Vec<String>,
+    /// The events so far, and the batch that is under way.
+    next: Percept,
+    has_self: bool,
+    in_view: Vec<Enemy>,
+}
+
+impl Perception {
+    /// Gives a percept at the end of each batch.
+    pub fn take(&mut self, message: &Message) -> Option<Percept> {
+        match &*message.kind {
+            "INITED" => self.own_id = message.text("BotId").map(String::from),
+            "SPW" => self.next = Percept { spawned: true, ..Percept::default() },
+            "HRN" | "HRP" => self.next.noise = Some(Noise { yaw: message.yaw("Rotation") }),
+            "DAM" => self.next.noise = self.next.noise.or(Some(Noise { yaw: None })),
+            "IPK" => self.next.picked = Some(item_kind(message.text("Type")?)?),
+            "KIL" if self.next.fallen.len() < MOST_THINGS => {
+                let victim = self.number(message.text("Id")?)?;
+                self.next.fallen.push(victim);
+            }
+            "PLS" if message.text("Id")? == self.own_id.as_ref()? => {
+                let (kills, deaths) = (message.number("Score")?, message.number("Deaths")?);
+                self.score = Score { kills: kills as i32, deaths: deaths as i32 };
+            }
+            "BEG" => {
+                (self.has_self, self.next.enemies, self.next.items) = (false, vec![], vec![]);
+            }
+            "SLF" => (self.next.me, self.has_self) = (me(message)?, true),
+            "PLR" if self.next.enemies.len() < MOST_THINGS => {
+                let enemy = self.enemy(message)?;
+                self.next.enemies.push(enemy);
+            }
+            "INV"
+                if self.next.items.len() < MOST_THINGS
+                    && message.flag("Visible") != Some(false) =>
+            {
+                let (kind, position) =
+                    (item_kind(message.text("Type")?)?, message.vector("Location")?);
+                self.next.items.push(Item { kind, position });
+            }
+            "END" if self.has_self => {
+                (self.next.time, self.has_self) = (message.number("Time")?, false);
+                self.in_view.clone_from(&self.next.enemies);
+                return Some(std::mem::take(&mut self.next));
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// The id of a player who was at about `point` in the last batch.
+    pub fn player_at(&self, point: Vec3) -> Option<&str> {
+        let enemy = self.in_view.iter().find(|enemy| enemy.position.distance(point) < 60.0)?;
+        Some(&self.ids[enemy.id as usize])
+    }
+
+    fn enemy(&mut self, message: &Message) -> Option<Enemy> {
+        let playing = message.flag("Spectator") != Some(true);
+        Some(Enemy {
+            position: message.vector("Location").filter(|_| playing)?,
+            id: self.number(message.text("Id")?)?,
+            velocity: message.vector("Velocity").unwrap_or_default(),
+            weapon: message.text("Weapon").map_or(Weapon::None, weapon),
+        })
+    }
+
+    fn number(&mut self, id: &str) -> Option<u32> {
+        let known = self.ids.iter().position(|known| known == id);
+        let number = known.unwrap_or(self.ids.len());
+        if known.is_none() {
+            self.ids.push(id.to_owned());
+        }
+        number.try_into().ok()
+    }
+}
+
+fn me(message: &Message) -> Option<Me> {
+    Some(Me {
+        position: message.vector("Location")?,
+        velocity: message.vector("Velocity").unwrap_or_default(),
+        yaw: message.yaw("Rotation")?,
+        health: message.number("Health")? as i32,
+        weapon: message.text("Weapon").map_or(Weapon::None, weapon),
+    })
+}
+
+/// Whether the last part of a name such as `XWeapons.FlakCannon` has one of these words.
+fn mentions(name: &str, words: &[&str]) -> bool {
+    let class = name.rsplit('.').next().unwrap_or(name).to_ascii_lowercase();
+    words.iter().any(|word| class.contains(word))
+}
+
+/// What a player starts with counts as no weapon.
+fn weapon(name: &str) -> Weapon {
+    if name.is_empty() || mentions(name, &["none", "shieldgun", "assault", "transl", "pistol"]) {
+        Weapon::None
+    } else if mentions(name, &["rocket", "flak", "sniper", "shock", "redeemer", "railgun"]) {
+        Weapon::Strong
+    } else {
+        Weapon::Weak
+    }
+}
+
+fn item_kind(name: &str) -> Option<ItemKind> {
+    if mentions(name, &["health"]) {
+        return Some(ItemKind::Health);
+    }
+    let is_weapon = mentions(name, &["pickup"]) && !mentions(name, &["ammo", "adrenaline"]);
+    is_weapon.then_some(ItemKind::Weapon)
+}

@@ -1,0 +1,41 @@
+//! `bot play`: the arena on a page, to watch the bot and to teach it.
+
+mod http;
+mod session;
+mod teaching;
+mod view;
+
+use std::net::TcpListener;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::arena::TICK;
+pub use session::Session;
+
+/// The game waits, and the lesson is saved, when no page has asked for a frame for so long.
+const UNWATCHED_AFTER: Duration = Duration::from_secs(1);
+/// A stall costs game time beyond this, so that the game does not race to catch up.
+const MOST_BEHIND: f32 = 0.25;
+
+/// Serves until `stop` is set, and then saves any lesson.
+pub fn play(mut session: Session, listener: TcpListener, stop: &AtomicBool) -> anyhow::Result<()> {
+    let server = http::Server::new(listener)?;
+    crate::report::print(&(server.url() + "\n"))?;
+    eprintln!("Open that page to watch and to teach. Ctrl-C saves any lesson and stops.");
+
+    let (mut clock, mut behind) = (Instant::now(), 0.0);
+    while !stop.load(Ordering::Relaxed) {
+        server.answer(&mut session, Duration::from_millis(10));
+        session.reload();
+        if session.watched_at.take_if(|at| at.elapsed() > UNWATCHED_AFTER).is_some() {
+            session.checkpoint();
+        }
+        let passed = std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f32();
+        behind += passed.min(MOST_BEHIND) * session.pace();
+        while behind >= TICK {
+            behind -= TICK;
+            session.tick();
+        }
+    }
+    session.finish().map(drop)
+}

@@ -1,0 +1,94 @@
+//! The paper's recogniser, which works at three time scales. The thresholds are ours.
+
+use super::recording::Frame;
+use crate::bot::State;
+use crate::world::ItemKind;
+
+/// An opponent within this many degrees is near the centre of view.
+const CENTRE: f32 = 25.0;
+/// Beyond this many, the player has turned tail.
+const BEHIND: f32 = 70.0;
+/// Backing off from further than this is flight, and not keeping one's distance.
+const FIGHTING_RANGE: f32 = 400.0;
+const RETREAT: f32 = -100.0;
+/// A search is traced back for at most this many frames.
+const LONGEST_SEARCH: usize = 50;
+/// The window reaches this many frames to each side.
+const HALF_WINDOW: usize = 2;
+const STANDING: f32 = 130.0;
+const LOOKING_AROUND: f32 = 120.0;
+
+/// Labels the frames of one life. What is found at a shorter scale stands.
+pub fn label(life: &[Frame]) -> Vec<State> {
+    let mut labels: Vec<_> = life.iter().map(at_once).collect();
+    for end in 0..life.len() {
+        trace_search(&life[..=end], &mut labels[..=end]);
+    }
+    let label = |(index, label): (usize, Option<State>)| {
+        let end = life.len().min(index + HALF_WINDOW + 1);
+        label.or_else(|| over_a_window(&life[index.saturating_sub(HALF_WINDOW)..end]))
+    };
+    labels.into_iter().enumerate().map(|it| label(it).unwrap_or(State::Explore)).collect()
+}
+
+/// Attack and Flee, from the distance and speed relative to the opponent.
+fn at_once(frame: &Frame) -> Option<State> {
+    let (range, facing) = (frame.range?, frame.bearing? < CENTRE);
+    let retreating = frame.to_enemy? < RETREAT;
+    if frame.firing || (facing && (!retreating || range < FIGHTING_RANGE)) {
+        Some(State::Attack)
+    } else {
+        (retreating || frame.bearing? > BEHIND).then_some(State::Flee)
+    }
+}
+
+/// If the last frame has a pickup, the player was searching ever since noticing the item.
+fn trace_search(frames: &[Frame], labels: &mut [Option<State>]) {
+    let (search, noticed): (_, fn(&Frame) -> bool) = match frames.last().and_then(|it| it.pickup) {
+        Some(ItemKind::Weapon) => (State::SearchWeapon, |frame| frame.senses.pw),
+        Some(ItemKind::Health) => (State::SearchHealth, |frame| frame.senses.ph),
+        None => return,
+    };
+    for (frame, label) in frames.iter().zip(labels).rev().take(LONGEST_SEARCH) {
+        if label.is_some() || !noticed(frame) || frame.speed < STANDING {
+            break;
+        }
+        *label = Some(search);
+    }
+}
+
+/// DetectDanger: the player turns much and moves little.
+fn over_a_window(window: &[Frame]) -> Option<State> {
+    let mean = |of: fn(&Frame) -> f32| window.iter().map(of).sum::<f32>() / window.len() as f32;
+    let looking = mean(|frame| frame.speed) < STANDING && mean(|frame| frame.turn) > LOOKING_AROUND;
+    looking.then_some(State::DetectDanger)
+}
+
+#[test]
+fn each_time_scale_labels_its_behaviours() {
+    use State::{Attack, DetectDanger, Explore, Flee, SearchHealth};
+
+    let run = super::recording::tests::frame();
+    let meet = |bearing, to_enemy| Frame {
+        range: Some(600.0),
+        bearing: Some(bearing),
+        to_enemy: Some(to_enemy),
+        ..run
+    };
+    assert_eq!(
+        label(&[meet(5.0, 200.0), meet(5.0, -200.0), meet(45.0, 0.0)]),
+        [Attack, Flee, Explore]
+    );
+
+    let mut noticed = run;
+    noticed.senses.ph = true;
+    let taken = Frame { pickup: Some(ItemKind::Health), ..noticed };
+    assert_eq!(
+        label(&[run, noticed, taken, noticed]),
+        [Explore, SearchHealth, SearchHealth, Explore]
+    );
+
+    let look = Frame { speed: 0.0, turn: 300.0, ..run };
+    assert_eq!(label(&[run, run, look, run, run]), [Explore; 5]);
+    assert_eq!(label(&[look, look, run, look, look]), [DetectDanger; 5]);
+}

@@ -1,0 +1,164 @@
+//! From examples to a personality. The learning itself is that of `pupil.bp`.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use bp_lang::{Tables, Variable};
+use serde::Deserialize;
+
+use super::recording::Frame;
+use crate::bot::{Senses, State};
+use crate::personality::Personality;
+use crate::{files, models, senses};
+
+/// Each column is a variable of `bot.bp`, so `bp learn` needs no flag.
+pub const HEADER: &str = "S,H,W,OW,HN,NE,PW,PH,S_next\n";
+
+/// One decision of a teacher.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Example {
+    pub senses: Senses,
+    pub next: State,
+}
+
+impl Example {
+    fn named(self) -> Vec<(&'static str, &'static str)> {
+        senses::named(self.senses).into_iter().chain([("S_next", self.next.label())]).collect()
+    }
+
+    pub fn row(self) -> String {
+        self.named().iter().map(|pair| pair.1).collect::<Vec<_>>().join(",") + "\n"
+    }
+}
+
+pub fn csv(lesson: &[Example]) -> String {
+    lesson.iter().fold(HEADER.to_owned(), |csv, example| csv + &example.row())
+}
+
+/// Each life starts from Explore, as the bot's does.
+pub fn of_labels(frames: &[Frame], labels: &[State]) -> Vec<Example> {
+    let example = |(index, frame): (usize, &Frame)| {
+        let before = index.checked_sub(1).filter(|&before| frames[before].life == frame.life);
+        let s = before.map_or(State::Explore, |before| labels[before]);
+        Example { senses: Senses { s, ..frame.senses }, next: labels[index] }
+    };
+    frames.iter().enumerate().map(example).collect()
+}
+
+pub struct Pupil {
+    tables: Tables,
+    pub examples: usize,
+}
+
+impl Pupil {
+    pub fn new() -> anyhow::Result<Self> {
+        Ok(Self { tables: models::load("pupil.bp")?.tables()?, examples: 0 })
+    }
+
+    pub fn taught(lesson: &[Example]) -> anyhow::Result<Self> {
+        let mut pupil = Self::new()?;
+        lesson.iter().try_for_each(|&example| pupil.observe(example))?;
+        Ok(pupil)
+    }
+
+    pub fn observe(&mut self, example: Example) -> anyhow::Result<()> {
+        self.tables.observe(&example.named())?;
+        self.examples += 1;
+        Ok(())
+    }
+
+    pub fn personality(&self) -> anyhow::Result<Personality> {
+        Personality::of_tables(&self.tables.save())
+    }
+
+    /// Writes its program under the name of the lesson's file, and a `bot.bp` for it to extend if
+    /// the folder has none.
+    pub fn save_beside(&self, lesson: &Path) -> anyhow::Result<PathBuf> {
+        let (base, path) = (lesson.with_file_name("bot.bp"), lesson.with_extension("bp"));
+        if !base.exists() {
+            files::write(&base, models::text("bot.bp")?)?;
+        }
+        files::write(&path, &self.program()?)?;
+        Ok(path)
+    }
+
+    /// Counts, and not probabilities, so that `bp learn` can go on from it.
+    fn program(&self) -> anyhow::Result<String> {
+        let stored: Stored = serde_json::from_value(serde_json::to_value(self.tables.save())?)?;
+        let mut forms = Vec::new();
+        for term in stored.terms {
+            if let Some(Numbers::Learned { counts }) = term.numbers {
+                let (left, right) = (term.left.first().zip(term.right.first()))
+                    .context("each learned term of `pupil.bp` needs one parent")?;
+                forms.push(form(left, right, &counts)?);
+            }
+        }
+        let (examples, forms) = (self.examples, forms.join("\n"));
+        Ok(format!(
+            "/// A bot that has learned from {examples} of a player's decisions.\n\
+             program Taught extends \"bot.bp\"\n\nforms {{\n{forms}}}\n"
+        ))
+    }
+}
+
+/// The counts in version 1 of a stored `TableSet`.
+#[derive(Deserialize)]
+struct Stored {
+    terms: Vec<Term>,
+}
+
+#[derive(Deserialize)]
+struct Term {
+    left: Vec<Variable>,
+    right: Vec<Variable>,
+    numbers: Option<Numbers>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Numbers {
+    Probabilities(serde::de::IgnoredAny),
+    Learned { counts: Vec<f64> },
+}
+
+/// Laid out as `bp fmt` does.
+fn form(left: &Variable, right: &Variable, counts: &[f64]) -> Result<String, std::fmt::Error> {
+    let (name, parent) = (left.name(), right.name());
+    let line = |first: String, cells: Vec<String>| [vec![first, "|".into()], cells].concat();
+    let headings = left.values().labels().map(String::from).collect();
+    let mut grid = vec![line(format!("{parent} \\ {name}"), headings)];
+    for (label, row) in right.values().labels().zip(counts.chunks(left.values().count())) {
+        grid.push(line(label.into(), row.iter().map(f64::to_string).collect()));
+    }
+    let mut text = format!("    P({name} | {parent}) = learned counts v1 {{\n");
+    for row in crate::report::aligned(&grid, 1) {
+        writeln!(text, "        {row}")?;
+    }
+    Ok(text + "    }\n")
+}
+
+#[test]
+fn a_saved_pupil_follows_laplaces_rule() {
+    use crate::bot::model::H;
+
+    let senses = super::recording::tests::frame().senses;
+    let example = |h| Example { senses: Senses { h, ..senses }, next: State::Flee };
+    let pupil = Pupil::taught(&[example(H::Low), example(H::Low), example(H::High)]).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = pupil.save_beside(&folder.path().join("lesson.csv")).unwrap();
+
+    let plan = bp_lang::Program::load(&path).unwrap().compile("P(H | S_next)").unwrap();
+    let found = plan.ask(&[("S_next", "Flee")]).unwrap().probabilities().to_vec();
+    assert!(found.iter().zip([3.0, 1.0, 2.0]).all(|(p, sixths)| (p - sixths / 6.0).abs() < 1e-12));
+
+    // From Explore, Flee has 4/9 and the others 1/9. The sensors multiply Flee by 3/6 for H, (4/6)³
+    // and (4/5)³, and the others by (1/3)⁴ and (1/2)³.
+    let flee = 4.0 * 0.5 * (4.0_f64 / 6.0).powi(3) * 0.8_f64.powi(3);
+    let expected = flee / (flee + 5.0 / 81.0 / 8.0);
+    let from_file = crate::personality::Source::new(&path).load().unwrap();
+    for personality in [from_file, pupil.personality().unwrap()] {
+        let next = personality.decide(example(H::Low).senses).unwrap();
+        assert!((next.p(State::Flee) - expected).abs() < 1e-12);
+    }
+}
