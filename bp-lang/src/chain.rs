@@ -80,10 +80,8 @@ impl Link {
 
     pub fn pass(&self, searched: Vec<Var>, goal: Goal<'_>) -> Result<Pass, Diagnostic> {
         let expression = Expression { searched, ..self.expression.clone() };
-        let planned = plan::plan(&expression, goal, Usage::Often, &self.options);
-        Ok(Pass(Runner::new(
-            planned.map_err(|refusal| compile::refused(&refusal, &self.question))?.executable,
-        )))
+        let runner = plan::runner(&expression, goal, Usage::Often, &self.options);
+        runner.map(Pass).map_err(|refusal| compile::refused(&refusal, &self.question))
     }
 }
 
@@ -95,7 +93,7 @@ impl Pass {
         past: Option<&[Wide]>,
         future: Option<&[Wide]>,
     ) -> &mut Runner {
-        let runner = &mut self.0;
+        let runner = &mut self.0.given;
         runner.slots[..observed.slots.len()].copy_from_slice(&observed.slots);
         runner.weights.copy_from_slice(&observed.weights);
         let states = runner.carried.len() / 2;
@@ -105,7 +103,7 @@ impl Pass {
                 None => place.fill(Wide::ONE),
             }
         }
-        runner
+        &mut self.0
     }
 }
 
@@ -115,11 +113,9 @@ pub(crate) fn start(
     filter: &Question,
     options: &Options,
 ) -> Result<Vec<Wide>, Error> {
-    let planned =
-        plan::plan(&start_expression(model, filter, options)?, Goal::Table, Usage::Once, options);
-    let table =
-        Runner::new(planned.map_err(|refusal| compile::refused(&refusal, filter))?.executable)
-            .table();
+    let runner =
+        plan::runner(&start_expression(model, filter, options)?, Goal::Table, Usage::Once, options);
+    let table = runner.map_err(|refusal| compile::refused(&refusal, filter))?.table();
     let total: Wide = table.iter().copied().sum();
     Ok(table.into_iter().map(|entry| if total.is_zero() { entry } else { entry / total }).collect())
 }

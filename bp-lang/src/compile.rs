@@ -1,12 +1,12 @@
 //! A question's way from a checked model to a plan: review, simplify, plan, name.
 
-use bp_runtime::compiler::{Carry, Preparation, Signature};
+use bp_runtime::compiler::{Carry, Engine, Signature};
 use bp_runtime::{Input, Plan, Variable};
 
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{Model, Question, Var};
 use crate::plan::{self, Goal, Refusal, Usage};
-use crate::simplify::{self, Request, Scope, Strides};
+use crate::simplify::{self, Expression, Request, Scope};
 use crate::{Options, chain, review};
 
 /// The plan that answers `question` for any known values.
@@ -15,32 +15,42 @@ pub(crate) fn compile(
     question: &Question,
     options: &Options,
 ) -> Result<Plan, Error> {
-    compile_apart(model, model, question, options).map(|(plan, _)| plan)
+    let (signature, expression) = simplified(model, question, options)?;
+    let (asked, goal) = as_planned(question);
+    let engine = plan::engine(&expression, goal, Usage::Often, options)
+        .map_err(|refusal| refused(&refusal, question))?;
+    named(signature, engine, model, &asked, options)
 }
 
-/// The plan for `model`, whose tables may be swappable, and what then prepares it. `own` is the same
-/// model with its own numbers.
-pub(crate) fn compile_apart(
+/// The names in `question`, and the expression to plan for it.
+pub(crate) fn simplified(
     model: &Model,
-    own: &Model,
     question: &Question,
     options: &Options,
-) -> Result<(Plan, Vec<Preparation>), Error> {
+) -> Result<(Signature, Expression), Error> {
     let inputs = inputs(model, question)?;
-    let (asked, goal) = as_planned(question);
-    let expression = simplify::simplify(&request(model, &asked, options))?;
-    let planned = plan::plan(&expression, goal, Usage::Often, options)
-        .map_err(|refusal| refused(&refusal, question))?;
-    let carry = (!question.carry.is_empty()).then(|| carry(own, &asked, options)).transpose()?;
     let signature = Signature {
         question: simplify::show_question(model, question),
         searched: question.searched.iter().map(|&var| variable(model, var)).collect(),
         known: inputs.into_iter().map(|(var, input)| (variable(model, var), input)).collect(),
-        needs_tables: !planned.preparations.is_empty(),
+        needs_tables: false,
     };
-    let plan = Plan::new(signature, planned.executable, carry)
-        .expect("a plan takes what its question gives");
-    Ok((plan, planned.preparations))
+    Ok((signature, simplify::simplify(&request(model, &as_planned(question).0, options))?))
+}
+
+/// The plan of the `engine` that was planned for `asked`. A filter starts from the tables of `model`.
+pub(crate) fn named(
+    signature: Signature,
+    engine: Engine,
+    model: &Model,
+    asked: &Question,
+    options: &Options,
+) -> Result<Plan, Error> {
+    let sizes: Vec<usize> = asked.searched.iter().map(|&var| model.size(var)).collect();
+    let start =
+        (!asked.carry.is_empty()).then(|| chain::start(model, asked, options)).transpose()?;
+    let carry = start.map(|start| Carry::new(&start, &sizes, &carried_axes(asked)));
+    Ok(Plan::new(signature, engine, carry).expect("a plan takes what its question gives"))
 }
 
 /// What is planned for `question`. A filter's step gives a table over all that it carries too.
@@ -53,11 +63,10 @@ pub(crate) fn as_planned(question: &Question) -> (Question, Goal<'static>) {
     )
 }
 
-fn carry(model: &Model, filter: &Question, options: &Options) -> Result<Carry, Error> {
-    let (size, mut places) = (|var| model.size(var), Vec::new());
-    Strides::dense(&filter.sources(), size)
-        .walk(&filter.searched, size, |place| places.push(place as u32));
-    Ok(Carry::new(&chain::start(model, filter, options)?, places))
+/// Where each variable that a filter carries from is among those that are planned for it.
+pub(crate) fn carried_axes(asked: &Question) -> Vec<usize> {
+    let position = |var| asked.searched.iter().position(|&searched| searched == var);
+    asked.sources().into_iter().filter_map(position).collect()
 }
 
 /// What a call of `question` gives, if the graph allows the question.
@@ -86,6 +95,5 @@ pub(crate) fn refused(refusal: &Refusal, question: &Question) -> Diagnostic {
 }
 
 pub(crate) fn variable(model: &Model, var: Var) -> Variable {
-    let variable = model.variable(var);
-    Variable::new(variable.name.clone(), variable.ty.values.clone())
+    model.variable(var).public()
 }

@@ -48,15 +48,13 @@ impl Expectation {
             weights: Some(&BTreeMap::new()),
             options,
         };
-        let planned = plan::plan(
+        let runner = plan::runner(
             &simplify::simplify(&request)?,
             Goal::Families(&rows.families()),
             Usage::Often,
             options,
         );
-        let runner = Runner::new(
-            planned.map_err(|refusal| compile::refused(&refusal, &question))?.executable,
-        );
+        let runner = runner.map_err(|refusal| compile::refused(&refusal, &question))?;
         Ok(Self { rows, runner })
     }
 
@@ -69,6 +67,7 @@ impl Expectation {
         counts: &mut [Vec<f64>],
     ) -> Option<f64> {
         self.runner
+            .given
             .slots
             .iter_mut()
             .zip(self.rows.slots(row))

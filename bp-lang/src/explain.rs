@@ -55,7 +55,7 @@ pub(crate) fn explain(
     let (asked, goal) = compile::as_planned(question);
     let (simplest, stages) =
         simplify::simplify_in_stages(&compile::request(model, &asked, options))?;
-    let (planned, story) = plan::plan_with_story(&simplest, goal, options)
+    let (engine, story) = plan::plan_with_story(&simplest, goal, options)
         .map_err(|refusal| compile::refused(&refusal, question))?;
 
     let mut rewrites = Vec::new();
@@ -98,7 +98,7 @@ pub(crate) fn explain(
         summed,
         tables: story.tables,
         steps: story.steps,
-        cost: Cost::of(&planned.executable.code()),
+        cost: Cost::of_engine(&engine),
     })
 }
 

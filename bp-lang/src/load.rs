@@ -1,6 +1,6 @@
 //! Follows a program through its files.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
@@ -35,6 +35,7 @@ pub(crate) struct Files<'a> {
     modules: HashMap<PathBuf, Option<Rc<Module>>>,
     /// The files that wait for another to be checked, outermost first.
     waiting: Vec<PathBuf>,
+    open_types: HashSet<String>,
 }
 
 impl<'a> Files<'a> {
@@ -49,6 +50,7 @@ impl<'a> Files<'a> {
             sources: HashMap::new(),
             modules: HashMap::new(),
             waiting: Vec::new(),
+            open_types: HashSet::new(),
         }
     }
 
@@ -103,6 +105,16 @@ impl<'a> Files<'a> {
             (Err(error), None) => self.report(error.in_file(path)),
         }
         None
+    }
+
+    /// A name for a new open type that no other has: `wanted`, or else `wanted#2`.
+    pub fn name_open_type(&mut self, wanted: &str) -> String {
+        let (mut name, mut number) = (wanted.to_owned(), 1);
+        while !self.open_types.insert(name.clone()) {
+            number += 1;
+            name = format!("{wanted}#{number}");
+        }
+        name
     }
 
     /// Records `diagnostic`, unless it is there already or there are too many to read.

@@ -86,7 +86,7 @@ impl Program {
     /// Compiles its declared questions apart from their numbers, so that tables can be swapped or
     /// taught between two calls. They start as its own.
     pub fn tables(&self) -> Result<Tables, Error> {
-        Ok(Tables::new(tables::blueprint(&self.model, &self.options)?.into()))
+        tables::instantiate(&tables::blueprint(&self.model, &self.options)?.into())
     }
 
     /// Its tables as data, for a [`Tables`] of any model with the same variables and terms to load.
@@ -128,6 +128,7 @@ impl Program {
     }
 
     fn question(&self, text: &str) -> Result<Question, Error> {
+        review::require_sizes(&self.model)?;
         check::question(&self.model, text).map_err(Error::new)
     }
 }

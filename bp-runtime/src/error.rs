@@ -6,21 +6,27 @@ use core::fmt;
 pub enum Error {
     /// The known values have probability zero. Values that are merely unlikely are no error.
     Impossible,
-    /// A weight is negative, infinite or NaN.
+    /// A weight is negative, infinite or NaN, or an `open` type is not given one for each value.
     InvalidWeight,
     /// A number is NaN, or outside the range of its type.
     InvalidValue,
     /// The scratch slice is shorter than the question's `SCRATCH`.
     ScratchTooSmall,
+    /// An `open` type has no size yet, or another than a filter was started with.
+    NoSize,
+    /// A question over `open` types would touch more entries than the memory limit allows.
+    TooCostly,
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Impossible => "the known values are impossible together",
-            Self::InvalidWeight => "a weight is negative, infinite or not a number",
+            Self::InvalidWeight => "a weight is missing, negative, infinite or not a number",
             Self::InvalidValue => "a number is not among the values of its type",
             Self::ScratchTooSmall => "the scratch space is too small for this question",
+            Self::NoSize => "an open type has no size yet, or not the size that it had",
+            Self::TooCostly => "this case touches more entries than the memory limit allows",
         })
     }
 }

@@ -19,7 +19,8 @@ mod value;
 pub use distribution::Distribution;
 #[cfg(feature = "dynamic")]
 pub use dynamic::{
-    Answer, AskError, Asker, Input, Outcome, Plan, TableSet, Tables, UnfitTables, Values, Variable,
+    Answer, AskError, Asker, Input, OpenDistribution, OpenValue, Outcome, Plan, TableSet, Tables,
+    UnfitTables, Values, Variable,
 };
 pub use error::Error;
 pub use rand_core;
@@ -36,7 +37,7 @@ pub mod generated {
     };
     pub use crate::distribution::{normalised, ready};
     #[cfg(feature = "dynamic")]
-    pub use crate::dynamic::EmbeddedBlueprint;
+    pub use crate::dynamic::{EmbeddedBlueprint, FromOpenAnswer, open_indices, open_position};
     pub use crate::embedded::{Aligned, Embedded, with_scratch};
     pub use crate::machine::{normalise_rows, rescaled};
     pub use crate::number::Wide;
@@ -50,8 +51,8 @@ pub mod compiler {
     pub use crate::code::{GUARDED_RANGE, MOST_LANES, Term};
     pub use crate::dynamic::names::{nearest, normalize, printable};
     pub use crate::dynamic::{
-        Blueprint, Carry, Executable, Numbers, Parts, Preparation, Runner, Sampler, Signature,
-        Swappable, TermTable,
+        Blueprint, Carry, Compiled, Engine, Executable, Numbers, OpenQuestion, Parts, Preparation,
+        Runner, Sampler, Signature, TermTable, sparse,
     };
     pub use crate::generated::*;
 }

@@ -42,7 +42,7 @@ impl<'a> Cells<'a> {
         };
         let index = match (self.labels.get(&*normalize(text)), values) {
             (Some(&index), _) => Some(index),
-            (None, Values::Range { .. } | Values::Bins { .. }) => {
+            (None, Values::Range { .. } | Values::Open { .. } | Values::Bins { .. }) => {
                 // Only after semicolons can a point group thousands.
                 match of_number(text).filter(|_| dialect != Dialect::Semicolon) {
                     None => of_number(&input::number(dialect, name, text)?),

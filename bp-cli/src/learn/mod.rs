@@ -39,6 +39,9 @@ pub struct Args {
     /// The count that each entry starts from, in place of the model's own
     #[arg(long, value_name = "N", value_parser = amount, allow_negative_numbers = true)]
     prior: Option<f64>,
+    /// The size of an open type, which otherwise ends at the largest value seen
+    #[arg(long, value_name = "TYPE=N", value_parser = size)]
+    size: Vec<(String, u32)>,
     /// The program that each `.bp` file of DATA was learned from, whose counts are not added again
     #[arg(long, value_name = "START")]
     since: Option<PathBuf>,
@@ -79,6 +82,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let settings = Settings {
         all: args.all,
         prior: args.prior,
+        sizes: &args.size,
         filter: args.layout.filter.as_deref(),
         options: args.limits.options(),
     };
@@ -95,6 +99,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         } else {
             rows += data::read(path, &args.layout, false, &mut learner)?;
         }
+    }
+    for change in learner.settle_sizes()? {
+        terminal::say(&format!("note: {}", printable(&change)));
     }
     for path in &args.held_out {
         data::read(path, &args.layout, true, &mut learner)?;
@@ -188,6 +195,13 @@ fn shown(path: &Path) -> String {
 
 fn counted(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn size(text: &str) -> Result<(String, u32), &'static str> {
+    let (name, size) =
+        text.rsplit_once('=').ok_or("write a type and its size, such as Node=400")?;
+    let size = size.parse().ok().filter(|size| (1..=bp_lang::Values::MOST_OPEN).contains(size));
+    Ok((name.to_owned(), size.ok_or("a size is a whole number from 1 to 1048576")?))
 }
 
 fn amount(text: &str) -> Result<f64, &'static str> {

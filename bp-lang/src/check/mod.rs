@@ -13,6 +13,7 @@ mod lookup;
 mod notes;
 mod questions;
 mod scope;
+mod sizes;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,7 @@ pub(crate) use expression::builtins;
 pub(crate) use lookup::Declared;
 pub(crate) use notes::Notes;
 pub(crate) use questions::question;
+pub(crate) use sizes::open_type_named;
 pub(crate) use values::describe;
 
 use self::scope::Scope;
@@ -49,6 +51,7 @@ codes! {
     UNKNOWN_NAME = "unknown-name",
     BAD_RANGE = "bad-range",
     BAD_BINS = "bad-bins",
+    BAD_SIZE = "bad-size",
     MISSING_TERM = "missing-term",
     TWO_TERMS = "two-terms",
     CYCLE = "cycle",
@@ -86,8 +89,10 @@ codes! {
 pub(crate) fn program(source: &Arc<Source>, files: &mut Files<'_>) -> Option<Model> {
     let module = module(source, files);
     module.iter().for_each(|module| module.report_warnings(files));
+    let mut model = module.map(|module| module.model);
+    model.iter_mut().for_each(|model| sizes::apply(model, files));
     files.finish();
-    module.map(|module| module.model)
+    model
 }
 
 /// Checks the program in `source` for another to use or extend.
@@ -104,6 +109,7 @@ pub(crate) fn module(source: &Arc<Source>, files: &mut Files<'_>) -> Option<Modu
     checker.declare_functions(std::mem::take(&mut file.functions));
     let slots = checker.decompose(&file.terms);
     checker.define(slots, &file.definitions);
+    checker.declare_sizes(&file.sizes);
     checker.ask(&file.questions);
     checker.allow(&file.allows, source);
     checker.finish()
@@ -189,7 +195,10 @@ impl<'a, 'f> Checker<'a, 'f> {
     fn import(&mut self, imports: &[ast::Import]) {
         for ast::Import { path, alias } in imports {
             let module = self.files.import(path);
-            module.iter().for_each(|module| module.report_warnings(self.files));
+            if let Some(module) = &module {
+                module.report_warnings(self.files);
+                self.share_sizes(&module.model);
+            }
             if let Err(error) = self.scope.programs.declare(alias, module, "program") {
                 self.files.report(error);
             }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use bp_runtime::compiler::nearest;
 
+use super::duplicate;
 use super::{BAD_BINS, BAD_RANGE, Checker, DECIMAL_COMMA, DUPLICATE, TOO_LARGE, UNKNOWN_TYPE};
-use super::{duplicate, unsupported};
 use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::limits;
 use crate::model::{Type, Values, Var, Variable};
@@ -26,7 +26,7 @@ impl Checker<'_, '_> {
                 continue;
             }
             // A second name is the same type, so that it costs no copy of the labels.
-            let checked = self.ty(ty).map(|ty| match Arc::try_unwrap(ty) {
+            let checked = self.ty(ty, &name.text).map(|ty| match Arc::try_unwrap(ty) {
                 Ok(new) => {
                     let named = Type { name: Some(name.text.clone()), doc: doc.clone(), ..new };
                     let named = Arc::new(named);
@@ -43,7 +43,8 @@ impl Checker<'_, '_> {
 
     pub(super) fn declare_variables(&mut self, declarations: &[ast::Variables]) {
         for declaration in declarations {
-            let checked = self.ty(&declaration.ty);
+            let checked =
+                self.ty(&declaration.ty, declaration.names.first().map_or("", |it| &it.0.text));
             let ty = checked.clone().unwrap_or_else(|| anonymous(Values::Bool, &[]));
             for (name, doc) in &declaration.names {
                 let var = Var::new(self.model.variables.len());
@@ -66,13 +67,15 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn ty(&mut self, ty: &ast::Type) -> Option<Arc<Type>> {
+    /// An open type is called after `name`, which is what declares it.
+    fn ty(&mut self, ty: &ast::Type, name: &str) -> Option<Arc<Type>> {
         let built = match &ty.kind {
             TypeKind::Named { program, name } => return self.named_type(program.as_ref(), name),
             TypeKind::Bool => Ok(anonymous(Values::Bool, &[])),
-            TypeKind::Open => {
-                Err(unsupported(&ty.span, "the type `open`", "give a range, such as `0..=99`"))
-            }
+            TypeKind::Open => Ok(anonymous(
+                Values::Open { name: self.files.name_open_type(name), size: None },
+                &[],
+            )),
             TypeKind::Range { first, last } => range(first, last).map(|v| anonymous(v, &[])),
             TypeKind::Labels(labels) => {
                 distinct(labels, &ty.span).map(|texts| anonymous(Values::Labels(texts), labels))

@@ -86,6 +86,7 @@ pub(crate) fn describe(values: &Values) -> String {
     match values {
         Values::Bool => "bool".to_owned(),
         Values::Range { first, last } => format!("{first}..={last}"),
+        Values::Open { name, .. } => format!("open, as {name}"),
         Values::Bins { bounds, .. } => {
             let bounds = bounds.iter().map(|bound| format!(" < {bound}")).chain([String::new()]);
             format!("bins {{ {} }}", list(&mut spelt.zip(bounds).map(|(l, bound)| l + &bound)))

@@ -1,7 +1,6 @@
 //! What a caller calls: the functions of a question, or the state and methods of a filter.
 
-use bp_runtime::Plan;
-use bp_runtime::compiler::Carry;
+use bp_runtime::compiler::{Carry, Code};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -12,7 +11,7 @@ use super::unroll;
 
 /// The signature of one question, and the plan behind it.
 pub(super) struct Callable<'a> {
-    pub plan: &'a Plan,
+    pub code: Code<'a>,
     pub statics: Statics,
     pub docs: TokenStream,
     /// The struct of known values, if anything is known.
@@ -26,7 +25,7 @@ pub(super) struct Callable<'a> {
 /// The same question, compiled to run on swappable tables.
 pub(super) struct OnTables<'a> {
     pub tables: &'a Ident,
-    pub plan: &'a Plan,
+    pub code: Code<'a>,
     /// Its position among the questions of the tables.
     pub number: usize,
     pub arguments: Arguments,
@@ -35,10 +34,8 @@ pub(super) struct OnTables<'a> {
 impl OnTables<'_> {
     /// The body of a function that has `tables` and `known`.
     fn body(&self, filter: &TokenStream) -> TokenStream {
-        let (number, scratch_len) = (
-            Literal::usize_unsuffixed(self.number),
-            self.plan.executable().code().frame.scratch_len(),
-        );
+        let (number, scratch_len) =
+            (Literal::usize_unsuffixed(self.number), self.code.frame.scratch_len());
         let scratch_len = Literal::usize_unsuffixed(scratch_len);
         self.arguments.then(&quote! {
             ::bp_runtime::generated::with_scratch::<#scratch_len, _>(|scratch| tables.0.answer(#number, #filter, &mut { slots }, &weights, scratch))
@@ -71,7 +68,7 @@ impl Callable<'_> {
     pub fn functions(&self, function: &Ident, functions: &mut Namespace) -> Items {
         let Self { statics: statics @ Statics { plan, .. }, docs: function_docs, answer, .. } =
             self;
-        let code = self.plan.executable().code();
+        let code = self.code;
         let unrolled = unroll::unroll(&code, statics);
         let needs_plan = unrolled.as_ref().is_none_or(|unrolled| unrolled.guarded);
         let scratch_len =
@@ -141,7 +138,7 @@ impl Callable<'_> {
     /// The struct `name`, which holds a filter's belief.
     pub fn filter(&self, name: &Ident, carry: &Carry) -> Items {
         let Self { statics: Statics { plan, .. }, docs, answer, .. } = self;
-        let frame = self.plan.executable().code().frame;
+        let frame = self.code.frame;
         let (states, scratch_len) = (
             Literal::u32_unsuffixed(frame.carried),
             Literal::usize_unsuffixed(frame.scratch_len()),
@@ -214,7 +211,7 @@ impl Callable<'_> {
     }
 
     fn embedded(&self) -> TokenStream {
-        let (code, statics) = (self.plan.executable().code(), &self.statics);
+        let (code, statics) = (self.code, &self.statics);
         [
             embed::plan(&code, statics),
             embed::tables(code.constants, statics),

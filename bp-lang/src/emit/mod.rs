@@ -3,6 +3,7 @@
 mod embed;
 mod functions;
 mod names;
+mod open;
 mod question;
 mod tables;
 mod types;
@@ -10,7 +11,9 @@ mod unroll;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use bp_runtime::compiler::Compiled as OnTables;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -18,7 +21,7 @@ use self::names::{Case, Namespace, code, docs};
 use self::question::Compiled;
 use self::types::Types;
 use crate::diagnostic::{Diagnostic, Error, Severity};
-use crate::model::Model;
+use crate::model::{Model, Variable};
 use crate::source::{Loader, Source};
 use crate::{Options, Program};
 
@@ -78,9 +81,16 @@ fn module_name(program: &str) -> Ident {
 }
 
 fn module(model: &Model, name: Option<Ident>, options: &Options) -> Result<TokenStream, Error> {
+    let is_swappable = options.swappable || !model.open_variables().is_empty();
+    let blueprint =
+        is_swappable.then(|| crate::tables::blueprint(model, options).map(Arc::new)).transpose()?;
+    blueprint.iter().try_for_each(|blueprint| crate::tables::instantiate(blueprint).map(drop))?;
     let (mut questions, mut errors) = (Vec::new(), Vec::<Diagnostic>::new());
-    for question in &model.questions {
-        match Compiled::new(model, question, options) {
+    for (number, question) in model.questions.iter().enumerate() {
+        let is_open = blueprint
+            .as_ref()
+            .is_some_and(|it| matches!(it.questions[number].1, OnTables::Open(_)));
+        match Compiled::new(model, question, is_open, options) {
             Ok(compiled) => questions.push(compiled),
             Err(error) => errors.extend_from_slice(error.diagnostics()),
         }
@@ -89,15 +99,21 @@ fn module(model: &Model, name: Option<Ident>, options: &Options) -> Result<Token
         return Err(Error::new(errors));
     }
 
-    let blueprint =
-        options.swappable.then(|| crate::tables::blueprint(model, options)).transpose()?;
-    let learned = if options.swappable { crate::tables::example(model) } else { Vec::new() };
-    let used: BTreeSet<_> = questions
-        .iter()
-        .flat_map(Compiled::typed_variables)
-        .chain(learned.iter().copied())
-        .collect();
-    let mut types = Types::new(model, used);
+    let learned = if is_swappable { crate::tables::example(model) } else { Vec::new() };
+    let own =
+        |variable: &Variable| model.vars().find(|&var| std::ptr::eq(model.variable(var), variable));
+    let asked = questions.iter().flat_map(Compiled::typed_variables);
+    let mut types = Types::new(
+        model,
+        asked.chain(learned.iter().filter_map(|it| own(it))).collect::<BTreeSet<_>>(),
+    );
+    let mut typed = |variable| {
+        (
+            variable,
+            own(variable).map(|var| types.of(var).clone()).unwrap_or_else(|| types.add(variable)),
+        )
+    };
+    let learned: Vec<(&Variable, Ident)> = learned.into_iter().map(&mut typed).collect();
     let swappable =
         blueprint.as_ref().map(|blueprint| (types.names.add("Tables", Case::Camel), blueprint));
     let tables = swappable
@@ -111,7 +127,7 @@ fn module(model: &Model, name: Option<Ident>, options: &Options) -> Result<Token
         .map(|(number, (question, name))| {
             let on_tables = swappable
                 .as_ref()
-                .map(|(tables, blueprint)| (tables, &blueprint.questions[number].plan));
+                .map(|(tables, blueprint)| (tables, &blueprint.questions[number].1));
             question.emit(number, &name, on_tables, &mut types, &mut functions)
         })
         .chain(tables)

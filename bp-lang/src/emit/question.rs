@@ -16,22 +16,39 @@ use crate::review::codes::TOO_COSTLY;
 use crate::{Options, compile, limits, review};
 
 pub(super) struct Compiled<'a> {
-    model: &'a Model,
-    question: &'a Question,
+    pub model: &'a Model,
+    pub question: &'a Question,
     /// What a call must give.
-    inputs: Vec<(Var, Input)>,
-    plan: Plan,
+    pub inputs: Vec<(Var, Input)>,
+    /// A question over open types has none of its own.
+    plan: Option<Plan>,
+}
+
+/// What the items of a question are called.
+pub(super) struct Names {
+    pub function: Ident,
+    /// The struct of known values, if anything is known, and its fields.
+    pub known: Option<Ident>,
+    pub fields: Vec<Ident>,
+    pub outcome: Ident,
+    pub filter: Option<Ident>,
 }
 
 impl<'a> Compiled<'a> {
-    pub fn new(model: &'a Model, question: &'a Question, options: &Options) -> Result<Self, Error> {
-        let outcomes: f64 = compile::as_planned(question)
-            .0
-            .searched
-            .iter()
-            .map(|&var| model.size(var) as f64)
-            .product();
-        if outcomes > limits::GENERATED_OUTCOMES as f64 {
+    pub fn new(
+        model: &'a Model,
+        question: &'a Question,
+        is_open: bool,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let on_stack = if is_open {
+            question.searched.clone()
+        } else {
+            compile::as_planned(question).0.searched
+        };
+        let outcomes: f64 = on_stack.iter().map(|&var| model.size(var) as f64).product();
+        let searches_open = on_stack.iter().any(|&var| model.variable(var).open_type().is_some());
+        if outcomes > limits::GENERATED_OUTCOMES as f64 && !searches_open {
             let limit = show_count(limits::GENERATED_OUTCOMES as f64);
             let message = format!(
                 "{} has {} outcomes, and generated code allows {limit}",
@@ -46,7 +63,8 @@ impl<'a> Compiled<'a> {
         }
         let mut inputs = compile::inputs(model, question)?;
         inputs.retain(|input| input.1 != Input::UnusedWeights);
-        Ok(Self { model, question, inputs, plan: compile::compile(model, question, options)? })
+        let plan = (!is_open).then(|| compile::compile(model, question, options)).transpose()?;
+        Ok(Self { model, question, inputs, plan })
     }
 
     pub fn name(&self) -> &str {
@@ -59,66 +77,87 @@ impl<'a> Compiled<'a> {
     }
 
     /// The question's items. `number` keeps its statics apart from those of the others.
-    /// `on_tables` has the struct of swappable tables, and the plan that runs on them.
+    /// `on_tables` has the struct of swappable tables, and what runs on them.
     pub fn emit(
         &self,
         number: usize,
         function: &Ident,
-        on_tables: Option<(&Ident, &Plan)>,
+        on_tables: Option<(&Ident, &bp_runtime::compiler::Compiled)>,
         types: &mut Types,
         functions: &mut Namespace,
     ) -> Items {
         let known = (!self.inputs.is_empty())
             .then(|| types.names.add_or_suffixed(self.name(), "known", Case::Camel));
-        let filter = self
-            .plan
-            .carry()
-            .map(|carry| (types.names.add(&format!("{} filter", self.name()), Case::Camel), carry));
+        let filter = (!self.question.carry.is_empty())
+            .then(|| types.names.add(&format!("{} filter", self.name()), Case::Camel));
+        let with = if self.plan.is_some() { "" } else { "_with" };
         let link = filter.as_ref().map_or_else(
-            || format!("[`{}()`]", function.unraw()),
-            |(name, _)| format!("[`{name}::step`]"),
+            || format!("[`{}{with}()`]", function.unraw()),
+            |name| format!("[`{name}::step{with}`]"),
         );
         let fields = self.fields(self.inputs.iter().map(|input| input.0));
         let known_struct =
             known.as_ref().map(|name| self.known_struct(name, &link, &fields, types));
         let (outcome, outcome_struct) = self.outcome(&link, types);
-        let outcomes = self.outcomes();
-        let callable = Callable {
-            plan: &self.plan,
-            statics: Statics::new(number),
-            docs: docs(&self.question.doc, &self.summary()),
-            known,
-            arguments: self.arguments(&fields, &self.plan),
-            on_tables: on_tables.map(|(tables, plan)| OnTables {
-                tables,
-                plan,
-                number,
-                arguments: self.arguments(&fields, plan),
-            }),
-            answer: quote! { ::core::result::Result<::bp_runtime::Distribution<#outcome, #outcomes>, ::bp_runtime::Error> },
-        };
-        let (items, statics) = match filter {
-            Some((name, carry)) => callable.filter(&name, carry),
-            None => callable.functions(function, functions),
+        let names = Names { function: function.clone(), known, fields, outcome, filter };
+        let (items, statics) = match (&self.plan, on_tables) {
+            (Some(plan), _) => self.dense_items(number, plan, names, on_tables, functions),
+            (None, Some((tables, _))) => {
+                (self.open_items(number, &names, tables, functions), TokenStream::new())
+            }
+            (None, None) => unreachable!("a model with an open type has tables"),
         };
         (quote! { #known_struct #outcome_struct #items }, statics)
     }
 
-    fn outcomes(&self) -> Literal {
+    fn dense_items(
+        &self,
+        number: usize,
+        plan: &Plan,
+        Names { function, known, fields, outcome, filter }: Names,
+        on_tables: Option<(&Ident, &bp_runtime::compiler::Compiled)>,
+        functions: &mut Namespace,
+    ) -> Items {
+        let outcomes = self.outcomes();
+        let on_tables = on_tables.and_then(|(tables, compiled)| {
+            let bp_runtime::compiler::Compiled::Dense { plan, .. } = compiled else { return None };
+            Some(OnTables {
+                tables,
+                code: dense(plan),
+                number,
+                arguments: self.arguments(&fields, plan),
+            })
+        });
+        let callable = Callable {
+            code: dense(plan),
+            statics: Statics::new(number),
+            docs: docs(&self.question.doc, &self.summary(plan)),
+            known,
+            arguments: self.arguments(&fields, plan),
+            on_tables,
+            answer: quote! { ::core::result::Result<::bp_runtime::Distribution<#outcome, #outcomes>, ::bp_runtime::Error> },
+        };
+        match filter.zip(plan.carry()) {
+            Some((name, carry)) => callable.filter(&name, carry),
+            None => callable.functions(&function, functions),
+        }
+    }
+
+    pub fn outcomes(&self) -> Literal {
         Literal::usize_unsuffixed(
             self.question.searched.iter().map(|&var| self.model.size(var)).product(),
         )
     }
 
-    fn summary(&self) -> String {
-        let cost = Cost::from(&self.plan);
+    fn summary(&self, plan: &Plan) -> String {
+        let cost = Cost::from(plan);
         let work = match cost.multiply_adds {
             0 => "A call looks its answer up.".into(),
             count => format!("A call takes at most {} multiply-adds.", show_count(count as f64)),
         };
         format!(
             "{}\n\n{work} It fails if what is known is impossible, or a weight is invalid.",
-            code(&self.plan.to_string())
+            code(&plan.to_string())
         )
     }
 
@@ -138,32 +177,34 @@ impl<'a> Compiled<'a> {
             let (variable, ty) = (self.model.variable(var), types.of(var));
             let (name, count) =
                 (code(&variable.name), Literal::usize_unsuffixed(self.model.size(var)));
+            let weights = if variable.open_type().is_some() {
+                quote! { &'a [f64] }
+            } else {
+                quote! { [f64; #count] }
+            };
             let (ty, meaning) = match input {
                 Input::Value => (quote! { #ty }, format!("The value of {name}.")),
                 Input::OptionalValue => (
                     quote! { ::core::option::Option<#ty> },
                     format!("The value of {name}, if there is one."),
                 ),
-                Input::Likelihoods => (
-                    quote! { [f64; #count] },
-                    format!("The likelihood of each value of {name}, in declared order."),
-                ),
-                _ => (
-                    quote! { [f64; #count] },
-                    format!("The weight of each value of {name}, in declared order."),
-                ),
+                Input::Likelihoods => {
+                    (weights, format!("The likelihood of each value of {name}, in declared order."))
+                }
+                _ => (weights, format!("The weight of each value of {name}, in declared order.")),
             };
             let docs = docs(&variable.doc, &meaning);
             quote! { #docs pub #field: #ty }
         });
         let only_values =
             self.inputs.iter().all(|input| matches!(input.1, Input::Value | Input::OptionalValue));
+        let lifetime = self.borrows().then(|| quote! { <'a> });
         let exact = only_values.then(|| quote! { , Eq, Hash });
         let docs = docs("", &format!("What a call of {link} knows."));
         quote! {
             #docs
             #[derive(Clone, Copy, Debug, PartialEq #exact)]
-            pub struct #name { #(#declarations),* }
+            pub struct #name #lifetime { #(#declarations),* }
         }
     }
 
@@ -179,10 +220,11 @@ impl<'a> Compiled<'a> {
         let field_docs = searched.iter().map(|&var| self.model.variable(var)).map(|variable| {
             docs(&variable.doc, &format!("The value of {}.", code(&variable.name)))
         });
-        let sizes: Vec<Literal> =
-            searched.iter().map(|&var| Literal::usize_unsuffixed(self.model.size(var))).collect();
-        let positions = (0..searched.len()).map(Literal::usize_unsuffixed);
-        let count = self.outcomes();
+        let value = if self.searches_open() {
+            self.open_outcome(&name, &fields, types)
+        } else {
+            self.closed_outcome(&name, &fields)
+        };
         let docs = docs(
             "",
             &format!("One outcome of {link}. In declared order, the last field varies fastest."),
@@ -192,6 +234,18 @@ impl<'a> Compiled<'a> {
             #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
             pub struct #name { #(#field_docs pub #fields: #field_types),* }
 
+            #value
+        };
+        (name, Some(item))
+    }
+
+    fn closed_outcome(&self, name: &Ident, fields: &[Ident]) -> TokenStream {
+        let searched = &self.question.searched;
+        let sizes: Vec<Literal> =
+            searched.iter().map(|&var| Literal::usize_unsuffixed(self.model.size(var))).collect();
+        let (positions, count) =
+            ((0..searched.len()).map(Literal::usize_unsuffixed), self.outcomes());
+        quote! {
             impl ::bp_runtime::Value for #name {
                 const COUNT: usize = #count;
 
@@ -206,12 +260,11 @@ impl<'a> Compiled<'a> {
                     Some(Self { #(#fields: ::bp_runtime::Value::from_index(indices[#positions])?),* })
                 }
             }
-        };
-        (name, Some(item))
+        }
     }
 
     fn arguments(&self, fields: &[Ident], plan: &Plan) -> Arguments {
-        let code = plan.executable().code();
+        let code = dense(plan);
         let (mut slots, mut weights) = (Vec::new(), Vec::new());
         for (&(_, input), field) in self.inputs.iter().zip(fields) {
             match input {
@@ -235,4 +288,8 @@ impl<'a> Compiled<'a> {
             has_weights: !weights.is_empty(),
         }
     }
+}
+
+fn dense(plan: &Plan) -> bp_runtime::compiler::Code<'_> {
+    plan.engine().dense().expect("only a question over open types is sparse").code()
 }

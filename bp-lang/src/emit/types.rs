@@ -7,7 +7,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 use super::names::{Case, Namespace, code, docs};
-use crate::model::{Model, Type, Values, Var};
+use crate::model::{Model, Type, Values, Var, Variable};
 
 /// The types of a module, in the order that they were first needed.
 #[derive(Default)]
@@ -26,28 +26,27 @@ impl Types {
             types.declare(ty, ty.name.as_deref().unwrap_or_default(), &ty.doc);
         }
         for var in used {
-            let variable = model.variable(var);
-            let ident = match (
-                &variable.ty.name,
-                types.declared.get(&Arc::as_ptr(&variable.ty)).cloned(),
-            ) {
-                (None, _) if variable.ty.values == Values::Bool => quote::format_ident!("bool"),
-                (Some(_), Some(ident)) => ident,
-                (Some(name), None) => types.declare(&variable.ty, name, &variable.ty.doc),
-                (None, None) => types.declare(&variable.ty, &variable.name, &variable.doc),
-                // `A, B : { … }` are one type under two names.
-                (None, Some(first)) => {
-                    let (alias, docs) = (
-                        types.names.add(&variable.name, Case::Camel),
-                        docs("", &format!("The values of {}.", code(&variable.name))),
-                    );
-                    types.items.push(quote! { #docs pub type #alias = #first; });
-                    alias
-                }
-            };
+            let ident = types.add(model.variable(var));
             types.of_variables.insert(var, ident);
         }
         types
+    }
+
+    /// The Rust type of `variable`, which is declared if it is new.
+    pub fn add(&mut self, variable: &Variable) -> Ident {
+        match (&variable.ty.name, self.declared.get(&Arc::as_ptr(&variable.ty)).cloned()) {
+            (None, _) if variable.ty.values == Values::Bool => quote::format_ident!("bool"),
+            (Some(_), Some(ident)) => ident,
+            (Some(name), None) => self.declare(&variable.ty, name, &variable.ty.doc),
+            (None, None) => self.declare(&variable.ty, &variable.name, &variable.doc),
+            // `A, B : { … }` are one type under two names.
+            (None, Some(first)) => {
+                let alias = self.names.add(&variable.name, Case::Camel);
+                let docs = docs("", &format!("The values of {}.", code(&variable.name)));
+                self.items.push(quote! { #docs pub type #alias = #first; });
+                alias
+            }
+        }
     }
 
     /// The Rust type of `var`, which must have been among those used.
@@ -68,6 +67,7 @@ impl Types {
                     (Literal::i32_unsuffixed(*first), Literal::i32_unsuffixed(*last));
                 quote! { #docs pub type #ident = ::bp_runtime::Int<#first, #last>; }
             }
+            Values::Open { .. } => super::open::open_type(&ident, &docs),
             Values::Bins { labels, bounds } => {
                 enumeration(&ident, &docs, labels, bounds, &ty.value_docs)
             }

@@ -82,6 +82,10 @@ impl Learner {
         if !self.training.finish().map_err(|fault| fault.diagnostic(&self.files))? {
             return Ok(None);
         }
+        self.close_open_targets()?;
+        if self.inferred().is_empty() && !self.open_targets.is_empty() {
+            return Ok(None);
+        }
         let own: Vec<Term> = self.model.terms.clone();
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(search.seed);
         let mut best: Option<(Fit, Expected)> = None;
@@ -93,13 +97,15 @@ impl Learner {
                 best = Some(found);
             }
         }
-        Ok(best.map(|(fit, expected)| {
+        let fit = best.map(|(fit, expected)| {
             for (index, expected) in self.inferred().into_iter().zip(expected) {
                 let counts = self.targets[index].counted.iter_mut().zip(expected);
                 counts.for_each(|(count, expected)| *count += Count::nearest(expected));
             }
             fit
-        }))
+        });
+        self.reopen_targets();
+        Ok(fit)
     }
 
     /// Scores the held-out rows, if there are any, under the tables as they will be written.
@@ -107,6 +113,8 @@ impl Learner {
         if !self.held_out.finish().map_err(|fault| fault.diagnostic(&self.files))? {
             return Ok(None);
         }
+        crate::review::require_sizes(&self.model)?;
+        self.estimate_open();
         for index in 0..self.targets.len() {
             self.estimate(index, &plain(&self.targets[index].totals()));
         }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::open::{Growth, OpenTarget};
 use super::spool::{Scratch, Spool};
 use super::{Learner, Settings, Target, refusal};
 use crate::diagnostic::{Diagnostic, Error};
@@ -27,8 +28,12 @@ impl Learner {
     ) -> Result<Self, Error> {
         let (mut model, source) = as_text(program, path, loader)?;
         let filter = settings.filter.map(|text| filter(&model, text)).transpose()?;
-        let targets = targets(&mut model, &settings)?;
-        if targets.is_empty() {
+        let learned = model.terms.iter().filter(|term| term.is_learned());
+        let was_learned = learned.map(|term| term.left[0]).collect();
+        let growth = Growth::new(&mut model, settings.sizes)?;
+        let (targets, open_targets) =
+            (targets(&mut model, &settings)?, OpenTarget::all_of(&model, &settings));
+        if targets.is_empty() && open_targets.is_empty() {
             let message = format!("`{}` has no term to learn", path.display());
             let help = "give a term the form `learned`, or add `--all` to learn every table";
             return Err(refusal(message, help).into());
@@ -55,6 +60,10 @@ impl Learner {
             source,
             filter,
             targets,
+            open_targets,
+            closed: Vec::new(),
+            growth,
+            was_learned,
             owners,
             unspecified,
         })
@@ -93,7 +102,8 @@ fn targets(model: &mut Model, settings: &Settings<'_>) -> Result<Vec<Target>, Di
     for position in 0..model.terms.len() {
         let term = &model.terms[position];
         let is_table = matches!(term.form, Form::Table(_) | Form::Uniform) && !term.left.is_empty();
-        if term.learned.is_none() && !(settings.all && is_table && !bells.has(term)) {
+        let is_wanted = term.learned.is_some() || (settings.all && is_table && !bells.has(term));
+        if !is_wanted || model.is_open(term) {
             continue;
         }
         let (family, size) = (term.family(), model.combinations(&term.family()));

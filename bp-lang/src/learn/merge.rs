@@ -6,10 +6,12 @@ use std::path::Path;
 use super::{Learner, SHARED_COUNTS, Target, refusal};
 use crate::Program;
 use crate::diagnostic::{Diagnostic, Error};
-use crate::model::{Combinations, Count, Model, Values};
+use crate::model::{Combinations, Count, Model, Term, Values, Variable};
 
 /// A program, and the path that it was loaded from.
-type Named<'a> = (&'a Program, &'a Path);
+pub(super) type Named<'a> = (&'a Program, &'a Path);
+
+const SAME_MODEL: &str = "merge programs that were learned from the same model";
 
 impl Learner {
     /// Adds the counts of `other`, less those of the program that it was learned on `since`.
@@ -19,32 +21,29 @@ impl Learner {
         other: Named<'_>,
         since: Option<Named<'_>>,
     ) -> Result<Option<Diagnostic>, Error> {
-        let (mut had_counts, mut includes_them) = (false, true);
+        let mut own_and_added = self.merge_open(other, since)?;
         for index in 0..self.targets.len() {
             let target = &self.targets[index];
-            let term = &self.model.terms[target.term];
-            let name = self.model.term_name(term);
-            let mut counts = self.counts_in(other, target)?.ok_or_else(|| {
-                let message = format!("`{}` has no counts for `{name}`", other.1.display());
-                refusal(message, "merge programs that were learned from the same model")
-            })?;
+            let mut counts = self
+                .counts_in(other, target)?
+                .ok_or_else(|| self.lacks_counts(other, target.term))?;
             let shared = since.map(|since| self.counts_in(since, target)).transpose()?.flatten();
             for (count, shared) in counts.iter_mut().zip(shared.into_iter().flatten()) {
-                *count = count.checked_sub(shared).ok_or_else(|| {
-                    let message = format!(
-                        "`{}` has lower counts for `{name}` than the program after `--since`",
-                        other.1.display()
-                    );
-                    refusal(message, "`--since` names the program that each one was learned from")
-                })?;
+                *count = count
+                    .checked_sub(shared)
+                    .ok_or_else(|| self.has_lower_counts(other, target.term))?;
             }
-            for (own, count) in term.learned.iter().flat_map(|own| &own.counts).zip(&counts) {
-                had_counts |= *own > Count::ZERO;
-                includes_them &= count >= own;
-            }
+            let own = self.model.terms[target.term].learned.iter().flat_map(|own| &own.counts);
+            own_and_added.extend(
+                own.zip(&counts)
+                    .filter(|pair| *pair.0 > Count::ZERO)
+                    .map(|(&own, &added)| [own, added]),
+            );
             let totals = self.targets[index].earlier.iter_mut();
             totals.zip(counts).for_each(|(total, count)| *total += count);
         }
+        let (had_counts, includes_them) =
+            (!own_and_added.is_empty(), own_and_added.iter().all(|[own, added]| added >= own));
         Ok((since.is_none() && had_counts && includes_them).then(|| {
             let (other, own) = (other.1.display(), self.source.path.display());
             let message = format!("the counts of `{other}` may include those of `{own}`");
@@ -54,36 +53,36 @@ impl Learner {
         }))
     }
 
+    pub(super) fn lacks_counts(&self, other: Named<'_>, term: usize) -> Diagnostic {
+        let name = self.model.term_name(&self.model.terms[term]);
+        refusal(format!("`{}` has no counts for `{name}`", other.1.display()), SAME_MODEL)
+    }
+
+    pub(super) fn has_lower_counts(&self, other: Named<'_>, term: usize) -> Diagnostic {
+        let (other, name) = (other.1.display(), self.model.term_name(&self.model.terms[term]));
+        let message =
+            format!("`{other}` has lower counts for `{name}` than the program after `--since`");
+        refusal(message, "`--since` names the program that each one was learned from")
+    }
+
     /// The counts that `other` keeps for the term of `target`, laid out as its own.
     fn counts_in(&self, other: Named<'_>, target: &Target) -> Result<Option<Vec<Count>>, Error> {
-        let (theirs, own) = (&other.0.model, &self.model.terms[target.term]);
-        let names = |model: &Model, vars: &[_]| -> BTreeSet<String> {
-            vars.iter().map(|&var| model.variable(var).name.clone()).collect()
-        };
-        let (left, right) = (names(&self.model, &own.left), names(&self.model, &own.right));
-        let same = theirs.terms.iter().find(|term| {
-            left.contains(term.left.first().map_or("", |&var| &theirs.variable(var).name))
-                && names(theirs, &term.left) == left
-                && names(theirs, &term.right) == right
-        });
+        let theirs = &other.0.model;
+        let same = same_term(&self.model, target.term, theirs);
         let Some((term, learned)) = same.and_then(|term| Some((term, term.learned.as_ref()?)))
         else {
             return Ok(None);
         };
         let (mut by_name, mut stride) = (HashMap::new(), 1);
         for var in term.family().into_iter().rev() {
-            by_name.insert(&theirs.variable(var).name, (&theirs.variable(var).ty.values, stride));
+            by_name.insert(&theirs.variable(var).name, (theirs.variable(var), stride));
             stride *= theirs.size(var);
         }
         let mut offsets = Vec::new();
         for &(var, _) in &target.axes {
             let variable = self.model.variable(var);
-            let (values, stride) = by_name[&variable.name];
-            let positions = positions(&variable.ty.values, values).ok_or_else(|| {
-                let message =
-                    format!("`{}` has other values in `{}`", variable.name, other.1.display());
-                refusal(message, "merge programs that were learned from the same model")
-            })?;
+            let (their, stride) = by_name[&variable.name];
+            let positions = positions(variable, their, other.1)?;
             offsets.push(positions.into_iter().map(|at| at * stride).collect::<Vec<_>>());
         }
         let mut combinations = Combinations::new(target.axes.iter().map(|&(_, size)| size));
@@ -96,13 +95,34 @@ impl Learner {
     }
 }
 
-/// Where each of `own` is among `theirs`, if they are the same values in some order.
-fn positions(own: &Values, theirs: &Values) -> Option<Vec<usize>> {
-    match (own, theirs) {
-        (Values::Labels(own), Values::Labels(theirs)) if own.len() == theirs.len() => {
-            let theirs: HashMap<_, _> = theirs.iter().zip(0..).collect();
-            own.iter().map(|label| theirs.get(label).copied()).collect()
+/// The term of `theirs` that has the same variables as the one at `position` in `model`.
+pub(super) fn same_term<'a>(model: &Model, position: usize, theirs: &'a Model) -> Option<&'a Term> {
+    let names = |model: &Model, vars: &[_]| -> BTreeSet<String> {
+        vars.iter().map(|&var| model.variable(var).name.clone()).collect()
+    };
+    let own = &model.terms[position];
+    let (left, right) = (names(model, &own.left), names(model, &own.right));
+    theirs.terms.iter().find(|term| {
+        left.contains(term.left.first().map_or("", |&var| &theirs.variable(var).name))
+            && names(theirs, &term.left) == left
+            && names(theirs, &term.right) == right
+    })
+}
+
+/// Where each value of `from` is among those of `to`. One of the two is a variable of `merged`.
+pub(super) fn positions(
+    from: &Variable,
+    to: &Variable,
+    merged: &Path,
+) -> Result<Vec<usize>, Diagnostic> {
+    let positions = match (&from.ty.values, &to.ty.values) {
+        (Values::Labels(from), Values::Labels(to)) if from.len() == to.len() => {
+            let to: HashMap<_, _> = to.iter().zip(0..).collect();
+            from.iter().map(|label| to.get(label).copied()).collect()
         }
-        _ => (own == theirs).then(|| (0..own.count()).collect()),
-    }
+        (from, to) => (from == to).then(|| (0..from.count()).collect()),
+    };
+    positions.ok_or_else(|| {
+        refusal(format!("`{}` has other values in `{}`", from.name, merged.display()), SAME_MODEL)
+    })
 }

@@ -3,9 +3,11 @@
 //! A row that shows all that the learned terms need is counted at once. Any other goes to a
 //! `spool`, which `em` reads again and again. `rewrite` puts the counts into the program's text.
 
+mod counts;
 mod em;
 mod lesson;
 mod merge;
+mod open;
 mod rewrite;
 mod spool;
 mod start;
@@ -17,6 +19,7 @@ use std::sync::Arc;
 use bp_runtime::Variable;
 
 pub use self::em::{Fit, HeldOut, Search, Step};
+use self::open::{Growth, OpenTarget};
 pub use self::rewrite::Destination;
 pub use self::spool::Scratch;
 use self::spool::{Place, Spool};
@@ -38,6 +41,8 @@ pub struct Settings<'a> {
     pub all: bool,
     /// Replaces the `prior` of each term.
     pub prior: Option<f64>,
+    /// Sizes for open types, each named by itself or by a variable.
+    pub sizes: &'a [(String, u32)],
     /// The filter whose time steps the rows are.
     pub filter: Option<&'a str>,
     /// The limits of the plans.
@@ -65,6 +70,12 @@ pub struct Learner {
     prior: Option<f64>,
     filter: Option<Question>,
     targets: Vec<Target>,
+    open_targets: Vec<OpenTarget>,
+    /// Open targets that are the last of `targets` while EM runs.
+    closed: Vec<OpenTarget>,
+    growth: Growth,
+    /// The first variable of each term whose form was a learned one already.
+    was_learned: std::collections::BTreeSet<Var>,
     /// For each variable, the position of its term.
     owners: Vec<usize>,
     /// The terms that were `unknown` or `input`.
@@ -122,7 +133,7 @@ impl Learner {
 
     /// How many terms are learned, and how many the program has.
     pub fn terms(&self) -> (usize, usize) {
-        (self.targets.len(), self.model.terms.len())
+        (self.targets.len() + self.open_targets.len(), self.model.terms.len())
     }
 
     /// How many rows were only partly counted, since they left out a variable of an `unknown` or
@@ -142,17 +153,22 @@ impl Learner {
         let Example { values, weight, line, starts_episode } = *example;
         let place = Place { file: self.files.len() - 1, line };
         let is_step = self.filter.is_some();
+        self.growth.see(values);
         if !self.testing && !is_step && (starts_episode || !self.needs_inference(values)) {
             for target in &mut self.targets {
                 if let Some(position) = target.position(values) {
                     target.counted[position] += weight;
                 }
             }
+            self.open_targets.iter_mut().for_each(|target| target.count(values, weight));
             return Ok(());
         }
         if !self.testing {
             self.touch(values);
             self.targets.iter_mut().for_each(|it| it.inferred |= self.touched[it.term]);
+            for target in self.open_targets.iter_mut().filter(|it| self.touched[it.term]) {
+                target.inferred |= target.vars.iter().any(|var| values[var.index()].is_none());
+            }
         }
         let spool = if self.testing { &mut self.held_out } else { &mut self.training };
         let pushed = spool.push(values, weight, place, is_step && !starts_episode);
@@ -169,7 +185,8 @@ impl Learner {
             let (touched, term) = (self.touched[term], &self.model.terms[term]);
             touched && term.left.iter().chain(&term.right).any(|var| row[var.index()].is_none())
         };
-        let wanted = self.targets.iter().any(|target| is_open(&target.term));
+        let wanted = self.targets.iter().any(|target| is_open(&target.term))
+            || self.open_targets.iter().any(|target| is_open(&target.term));
         let is_blocked = wanted && self.unspecified.iter().any(is_open);
         self.partial_rows += u64::from(is_blocked);
         wanted && !is_blocked

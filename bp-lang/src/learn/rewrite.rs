@@ -4,20 +4,16 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Component, Path};
 
-use super::{Learner, Target, refusal};
+use super::Learner;
+use super::counts::Written;
 use crate::Program;
-use crate::diagnostic::{Diagnostic, Error};
-use crate::formats::spelling::{heading, value, vars};
+use crate::check::open_type_named;
+use crate::diagnostic::Error;
+use crate::formats::spelling::heading;
 use crate::load::identity;
-use crate::model::{Combinations, Count, Estimator};
 use crate::source::Loader;
 use crate::syntax::ast::{Argument, Definition, Form, FormKind, Name};
-use crate::syntax::{self, quote, tidy};
-
-/// With more rows of zeros than this, one row of `_` stands for them all.
-const EMPTY_ROWS: usize = 32;
-/// A longer list has a line for each entry, so that a diff shows which changed.
-const ENTRIES_IN_A_LINE: usize = 8;
+use crate::syntax::{self, quote, spell, tidy};
 
 /// Where the learned program will be.
 pub struct Destination<'a> {
@@ -39,13 +35,14 @@ impl Learner {
         let mut own: HashMap<usize, &Definition> =
             file.definitions.iter().map(|it| (it.span.bytes.start, it)).collect();
         let (mut edits, mut added, mut paths) = (Vec::new(), String::new(), Vec::new());
-        for target in &self.targets {
-            let (term, counts) = (&self.model.terms[target.term], self.counts(target)?);
+        for Written { term, counts, has_prior } in self.written()? {
+            let term = &self.model.terms[term];
+            let was_learned = self.was_learned.contains(&term.left[0]);
             let is_own = term.span.source.path == self.source.path;
             match is_own.then(|| own.remove(&term.span.bytes.start)).flatten() {
                 Some(definition) => {
                     definition.guide.iter().for_each(|guide| sheets(guide, &mut paths));
-                    edits.extend(self.new_form(target, &definition.form));
+                    edits.extend(self.new_form(&definition.form, was_learned, has_prior));
                     let end = definition.span.bytes.end;
                     edits.push(match &definition.counts {
                         Some(old) => (old.cells.whole.bytes.clone(), counts),
@@ -53,8 +50,8 @@ impl Learner {
                     });
                 }
                 None => {
-                    let word = if term.learned.is_some() { "inherited" } else { "learned" };
-                    let form = self.with_prior(target, word, &[]);
+                    let word = if was_learned { "inherited" } else { "learned" };
+                    let form = self.with_prior(has_prior, word, &[]);
                     added += &format!("{} = {form} {counts}\n", heading(&self.model, term));
                 }
             }
@@ -63,6 +60,9 @@ impl Learner {
         paths.extend(file.header.iter().flat_map(|header| &header.base));
         paths.extend(file.imports.iter().map(|import| &import.path));
         edits.extend(paths.into_iter().filter_map(|path| self.moved(path, destination)));
+
+        let last_type = file.types.last().map(|alias| alias.ty.span.bytes.end);
+        edits.extend(self.size_edits(last_type));
 
         let mut text = edited(&self.source.text, edits);
         if !added.is_empty() {
@@ -78,15 +78,13 @@ impl Learner {
         Ok(bytes)
     }
 
-    fn new_form(&self, target: &Target, old: &Form) -> Option<Edit> {
+    fn new_form(&self, old: &Form, was_learned: bool, has_prior: bool) -> Option<Edit> {
         let text = match &old.kind {
-            _ if self.model.terms[target.term].learned.is_none() => {
-                self.with_prior(target, "learned", &[])
-            }
+            _ if !was_learned => self.with_prior(has_prior, "learned", &[]),
             FormKind::Learned(arguments) | FormKind::Inherited(arguments)
                 if self.prior.is_some() =>
             {
-                self.with_prior(target, old.span.text(), arguments)
+                self.with_prior(has_prior, old.span.text(), arguments)
             }
             _ => return None,
         };
@@ -94,9 +92,8 @@ impl Learner {
     }
 
     /// `word` and its `arguments`, with the prior that this run was given.
-    fn with_prior(&self, target: &Target, word: &str, arguments: &[Argument]) -> String {
-        let prior =
-            self.prior.filter(|_| matches!(target.estimator, Estimator::Frequencies { .. }));
+    fn with_prior(&self, has_prior: bool, word: &str, arguments: &[Argument]) -> String {
+        let prior = self.prior.filter(|_| has_prior);
         let kept = arguments.iter().filter_map(|Argument { name, value }| {
             let name = name.as_ref().filter(|name| name.text != "prior")?;
             Some(format!("{} = {}", name.text, value.span.text()))
@@ -105,52 +102,29 @@ impl Learner {
         if all.is_empty() { word.to_owned() } else { format!("{word}({})", all.join(", ")) }
     }
 
-    /// `counts v1 { … }`
-    fn counts(&self, target: &Target) -> Result<String, Diagnostic> {
-        let (model, totals) = (&self.model, target.totals());
-        let term = &model.terms[target.term];
-        if totals.iter().any(|&count| count >= Count::LIMIT) {
-            let message = format!("a count of `{}` reaches 1e20", model.term_name(term));
-            return Err(refusal(message, "scale the weights down"));
-        }
-        let family = term.family();
-        let (rows, column) = (&family[..family.len() - 1], family[family.len() - 1]);
-        let labels = (0..model.size(column)).map(|index| value(model, column, index));
-        let opening = format!("counts {} {{", Count::FORMAT);
-        if rows.is_empty() {
-            let abridged =
-                totals.iter().filter(|&&count| count == Count::ZERO).count() > EMPTY_ROWS;
-            let shown = labels.zip(&totals).filter(|(_, count)| !abridged || **count > Count::ZERO);
-            let entries = shown.map(|(label, count)| format!("{label}: {count}"));
-            let entries: Vec<_> = entries.chain(abridged.then(|| "_: 0".to_owned())).collect();
-            return Ok(match entries.len() {
-                ..=ENTRIES_IN_A_LINE => format!("{opening} {} }}", entries.join(", ")),
-                _ => format!("{opening}\n{}\n}}", entries.join(",\n")),
-            });
-        }
-        let mut text = format!("{opening}\n");
-        let mut line = |labels: String, cells: Vec<String>| {
-            text += &format!("{labels} | {}\n", cells.join(" "));
-        };
-        line(format!("{} \\ {}", vars(model, rows), vars(model, &[column])), labels.collect());
-        let is_empty = |row: &[Count]| row.iter().all(|&count| count == Count::ZERO);
-        let mut counts = totals.chunks(model.size(column));
-        let abridged = counts.clone().filter(|row| is_empty(row)).count() > EMPTY_ROWS;
-        let mut combinations = Combinations::new(rows.iter().map(|&var| model.size(var)));
-        while let Some((indices, row)) = combinations.advance().zip(counts.next()) {
-            if !(abridged && is_empty(row)) {
-                let labels =
-                    rows.iter().zip(indices).map(|(&var, &index)| value(model, var, index));
-                line(
-                    labels.collect::<Vec<_>>().join(" "),
-                    row.iter().map(Count::to_string).collect(),
-                );
+    /// Brings each `size` up to date. New ones follow the line that has the byte `after`, or end the text.
+    fn size_edits(&self, after: Option<usize>) -> Vec<Edit> {
+        let (model, text) = (&self.model, &self.source.text);
+        let end = after
+            .and_then(|after| Some(after + text[after..].find(['\r', '\n'])?))
+            .unwrap_or(text.len());
+        let (mut edits, mut added) = (Vec::new(), String::new());
+        for (open, size) in model.sizes() {
+            match model.declared_sizes.get(&open) {
+                Some((old, _)) if *old == size => {}
+                Some((_, span)) if span.source.path == self.source.path => {
+                    edits.push((span.bytes.clone(), size.to_string()))
+                }
+                _ => {
+                    let mut names =
+                        [&open].into_iter().chain(model.variables.iter().map(|it| &it.name));
+                    let name = names.find(|name| open_type_named(model, name) == Some(&open));
+                    added += &format!("\nsize {} = {size}", spell(name.unwrap_or(&open)));
+                }
             }
         }
-        if abridged {
-            line(vec!["_"; rows.len()].join(" "), vec!["0".to_owned(); model.size(column)]);
-        }
-        Ok(text + "}")
+        edits.extend((!added.is_empty()).then(|| (end..end, format!("\n{added}"))));
+        edits
     }
 
     /// The edit that makes `written` name the same file from the folder of `destination`.

@@ -58,6 +58,7 @@ impl Learner {
                 let outcomes = self.model.combinations(&term.left);
                 table.weights.chunks(outcomes).any(|row| row != &table.weights[..outcomes])
             }
+            Form::Sparse(table) => !table.seen.is_empty(),
             Form::Dirac(_) | Form::NoisyMax(_) | Form::Match { .. } | Form::Question(_) => true,
         }
     }

@@ -20,7 +20,8 @@ impl Learner {
             Diagnostic::warning(NO_DATA, message)
                 .with_help("without data a distribution is uniform, or is the form after `from`")
         });
-        messages.into_iter().map(|it| Diagnostic::warning(NO_DATA, it)).chain(last).collect()
+        let others = messages.into_iter().map(|it| Diagnostic::warning(NO_DATA, it));
+        self.unseen_open().chain(others).chain(last).collect()
     }
 
     fn gaps(&self, target: &Target) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Function, Model, Question, Table, Var};
+use super::{Function, Model, Question, Sparse, Table, Var};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Form {
@@ -13,6 +13,8 @@ pub(crate) enum Form {
     /// A `table` or a `bell`. Its axes are the parents that it depends on, then the term's left
     /// side in the term's order, and each distribution sums to one (unless it is a potential).
     Table(Table),
+    /// `learned`, for a term that has an open variable.
+    Sparse(Arc<Sparse>),
     /// For a term with one variable on its left.
     Dirac(Dirac),
     /// For a term with one variable on its left.
@@ -25,11 +27,34 @@ pub(crate) enum Form {
     Question(Subquestion),
 }
 
+impl Form {
+    /// The questions of other programs that it is, or has in its arms.
+    pub fn questions(&self) -> Vec<&Subquestion> {
+        match self {
+            Self::Question(used) => vec![used],
+            Self::Match { arms, .. } => arms.iter().flat_map(|arm| arm.form.questions()).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn edit_questions(&mut self, edit: &mut impl FnMut(&mut Subquestion)) {
+        match self {
+            Self::Question(used) => edit(used),
+            Self::Match { arms, .. } => {
+                arms.iter_mut().for_each(|arm| arm.form.edit_questions(edit))
+            }
+            _ => {}
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Dirac {
     /// `dirac(A == B)` on a `bool`, for two different variables with the same values. It is kept
     /// apart so that merging them needs no table of their pairs.
     Equal(Var, Var),
+    /// `dirac(A)` on an open type.
+    Copy(Var),
     /// Inside an arm, inputs that the arm excludes may give any value of the type.
     Function(Function),
 }
@@ -66,6 +91,8 @@ pub(crate) struct Arm {
 pub(crate) struct Subquestion {
     /// As written: `rao.act`.
     pub name: String,
+    /// The name after `as`: `rao`.
+    pub program: String,
     pub model: Arc<Model>,
     /// Each known variable is `Given` (and paired) or `Fixed`; an optional one has become `Given`
     /// or been left out. The searched variables are paired with the term's whole left side.

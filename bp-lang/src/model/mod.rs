@@ -7,8 +7,10 @@ mod form;
 mod learned;
 mod links;
 pub(crate) mod normal;
+mod open;
 mod table;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use bp_runtime::Values;
@@ -16,6 +18,7 @@ pub(crate) use bp_runtime::number::Weight;
 pub use count::Count;
 pub(crate) use form::{Arm, Cause, Dirac, Form, NoisyMax, Subquestion};
 pub(crate) use learned::{Estimator, Learned};
+pub(crate) use open::{Seen, Sizes, Sparse};
 pub(crate) use table::{Combinations, Function, Table};
 
 use crate::diagnostic::Code;
@@ -35,9 +38,18 @@ pub(crate) struct Model {
     pub questions: Vec<Question>,
     /// The warnings that comments allow, each with the text that it is allowed in.
     pub allowed: Vec<(Code, Span)>,
-    /// If it is compiled apart from its numbers: where each table that can be swapped starts among
-    /// the entries of all, by the first variable on the left of its term.
-    pub swappable: std::collections::BTreeMap<Var, usize>,
+    /// The `size` of each open type that has one, by the type's name.
+    pub declared_sizes: BTreeMap<String, (u32, Span)>,
+    /// If it is compiled apart from its numbers: where each table that can be swapped is, by the
+    /// first variable on the left of its term.
+    pub swappable: BTreeMap<Var, Place>,
+}
+
+/// Where a swappable table is among the terms of a set, and where it starts among their entries.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place {
+    pub term: usize,
+    pub start: usize,
 }
 
 impl Model {
@@ -96,6 +108,13 @@ pub(crate) struct Variable {
     pub span: Span,
 }
 
+impl Variable {
+    /// What users are told of it.
+    pub fn public(&self) -> bp_runtime::Variable {
+        bp_runtime::Variable::new(self.name.clone(), self.ty.values.clone())
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Type {
     /// `None` for a type written in place.
@@ -121,6 +140,10 @@ pub(crate) struct Term {
 }
 
 impl Term {
+    pub fn is_learned(&self) -> bool {
+        self.learned.is_some() || matches!(self.form, Form::Sparse(_))
+    }
+
     /// The axes of its full table: the right side, then the left.
     pub fn family(&self) -> Vec<Var> {
         [&self.right[..], &self.left].concat()

@@ -119,6 +119,7 @@ pub fn heaviest(weights: &[f64], most: usize) -> Vec<usize> {
 fn form_name(term: &Term) -> &'static str {
     match term.form {
         _ if term.learned.is_some() => "learned",
+        Form::Sparse(_) => "learned",
         _ if term.left.is_empty() => "potential",
         Form::Unknown => "unknown",
         Form::Uniform => "uniform",

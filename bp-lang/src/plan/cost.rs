@@ -1,7 +1,7 @@
 //! What the planner believes that work costs, in multiply-adds, and what a finished plan does cost.
 
 use bp_runtime::Plan;
-use bp_runtime::compiler::{Code, Step};
+use bp_runtime::compiler::{Code, Engine, Step};
 
 /// Starting a step: finding its operands and its kernel.
 const STEP: f64 = 40.0;
@@ -28,7 +28,8 @@ pub(super) fn ahead(work: f64) -> f64 {
     (STEP + work) / CALLS
 }
 
-/// What a plan costs.
+/// What a plan costs. Over large `open` types that depends on the case: it is then measured on a call
+/// in which each known variable has its first value, and counts the entries touched.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
 #[non_exhaustive]
 pub struct Cost {
@@ -46,11 +47,30 @@ pub struct Cost {
 
 impl From<&Plan> for Cost {
     fn from(plan: &Plan) -> Self {
-        Self::of(&plan.executable().code())
+        Self::of_engine(plan.engine())
     }
 }
 
 impl Cost {
+    pub(crate) fn of_engine(engine: &Engine) -> Self {
+        match engine {
+            Engine::Dense(executable) => Self::of(&executable.code()),
+            Engine::Sparse(sparse) => {
+                let most = sparse.code().most_entries;
+                let (touched, answer, stored) = sparse
+                    .probe()
+                    .map_or((most, 0, 0), |work| (work.touched, work.answer, work.stored));
+                Self {
+                    multiply_adds: touched,
+                    largest_table: answer,
+                    stored_entries: stored,
+                    memory: (touched + stored) * super::sparse::BYTES_PER_ENTRY,
+                    slices: 1,
+                }
+            }
+        }
+    }
+
     pub(crate) fn of(code: &Code<'_>) -> Self {
         let frame = code.frame;
         let sliced = &code.list(frame.slots)[frame.given as usize..][..frame.sliced as usize];

@@ -100,6 +100,18 @@ impl Planner<'_> {
             Kind::Form(_) => unreachable!("the simplifier opens every form"),
             Kind::Constant(value) => self.graph.scalar(*value),
             Kind::Table(weights) => self.table(weights, &factor.args),
+            Kind::Sparse(_) => {
+                let vars: Vec<Var> = factor.vars().collect::<BTreeSet<_>>().into_iter().collect();
+                if 32.0 * self.variables.entries(&vars) > self.options.memory_limit as f64 {
+                    return Err(self.refuse_table(&vars));
+                }
+                self.add_table(super::sparse::tabulate(
+                    &self.variables.axes,
+                    factor,
+                    vars,
+                    self.options,
+                )?)
+            }
             Kind::Function(rule) => {
                 let function = self.function(factor, rule);
                 match factor.args[factor.args.len() - 1] {
@@ -115,7 +127,7 @@ impl Planner<'_> {
             Kind::Carried(position) => {
                 self.per_call(Op::Given(Space::Carried, *position), &factor.args)
             }
-            Kind::Swappable(start) => self.swappable(*start, &factor.args),
+            Kind::Swappable(place) => self.swappable(place.start, &factor.args),
             Kind::Observation => {
                 self.per_call(Op::Observation(factor.args[0].axis()), &factor.args[1..])
             }

@@ -16,11 +16,12 @@ mod recipe;
 mod refusal;
 mod slice;
 mod sorted;
+pub(crate) mod sparse;
 mod story;
 
 use std::collections::BTreeMap;
 
-use bp_runtime::compiler::{Executable, Preparation, Reduce};
+use bp_runtime::compiler::{Engine, Executable, Preparation, Reduce, Runner};
 use bp_runtime::number::Wide;
 pub use cost::Cost;
 pub(crate) use refusal::{Refusal, show_bytes, show_count};
@@ -111,13 +112,45 @@ pub(crate) fn plan(
     plan_within_limit(expression, goal, usage, options, false).map(|(planned, _)| planned)
 }
 
+/// The same, dense or sparse as `expression` needs. The goal must not be draws.
+pub(crate) fn engine(
+    expression: &Expression,
+    goal: Goal<'_>,
+    usage: Usage,
+    options: &Options,
+) -> Result<Engine, Refusal> {
+    if expression.is_sparse() {
+        sparse::checked(sparse::lower(expression, goal, options)?.0, options).map(Engine::Sparse)
+    } else {
+        plan(expression, goal, usage, options).map(|planned| planned.executable.into())
+    }
+}
+
+/// That code, ready to run.
+pub(crate) fn runner(
+    expression: &Expression,
+    goal: Goal<'_>,
+    usage: Usage,
+    options: &Options,
+) -> Result<Runner, Refusal> {
+    engine(expression, goal, usage, options).map(Runner::new)
+}
+
 /// The plan of a compiled question, and an account of it for people.
 pub(crate) fn plan_with_story(
     expression: &Expression,
     goal: Goal<'_>,
     options: &Options,
-) -> Result<(Planned, Story), Refusal> {
-    plan_within_limit(expression, goal, Usage::Often, options, true)
+) -> Result<(Engine, Story), Refusal> {
+    if expression.is_sparse() {
+        let (code, steps) = sparse::lower(expression, goal, options)?;
+        return Ok((
+            Engine::Sparse(sparse::checked(code, options)?),
+            Story { steps, ..Story::default() },
+        ));
+    }
+    let (planned, story) = plan_within_limit(expression, goal, Usage::Often, options, true)?;
+    Ok((planned.executable.into(), story))
 }
 
 /// Slicing goes by an estimate. If the real plan is larger, it is made again for a lower target.
@@ -240,7 +273,7 @@ impl<'a> Planner<'a> {
         let mut schedule = Schedule {
             given: expression.given.clone(),
             sliced: self.sliced.clone(),
-            weights: expression.weights,
+            weights: expression.weights(),
             carried: expression.carried,
             tasks: [lookups, forward.tasks].concat(),
             ..forward

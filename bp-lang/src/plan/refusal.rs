@@ -9,7 +9,7 @@ use crate::simplify::{abridged, show_name};
 use crate::source::Span;
 
 /// A plan that is past a limit.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Refusal {
     /// Without slicing.
     bytes: f64,
@@ -21,6 +21,8 @@ pub(crate) struct Refusal {
     entries: f64,
     /// Whether that table is the answer itself.
     is_answer: bool,
+    /// Why a sparse plan cannot run, in the place of the sizes.
+    sparse_fault: Option<&'static str>,
 }
 
 impl Planner<'_> {
@@ -50,12 +52,16 @@ impl Planner<'_> {
             work_limit: self.options.work_limit,
             variables: abridged(names, ", "),
             entries,
-            is_answer: false,
+            ..Refusal::default()
         }
     }
 }
 
 impl Refusal {
+    pub(super) fn of_sparse(fault: &'static str, options: &crate::Options) -> Self {
+        Self { memory_limit: options.memory_limit, sparse_fault: Some(fault), ..Self::default() }
+    }
+
     pub(super) fn of_answer(self) -> Self {
         Self { is_answer: true, ..self }
     }
@@ -65,6 +71,14 @@ impl Refusal {
         let (bytes, work) = (show_bytes(self.bytes), show_count(self.multiply_adds));
         let (memory_limit, work_limit) =
             (show_bytes(self.memory_limit as f64), show_count(self.work_limit as f64));
+        if let Some(fault) = self.sparse_fault {
+            return Diagnostic::error(
+                TOO_COSTLY,
+                format!("{subject} does not fit in {memory_limit} of memory"),
+            )
+            .at(span, fault)
+            .with_help("search fewer variables of open types at once, or make more of them known");
+        }
         let too_slow = !self.is_answer && self.multiply_adds > self.work_limit as f64;
         let message = if too_slow {
             format!(

@@ -87,14 +87,15 @@ impl Query<'_> {
     fn break_ties(&self, case: &Case) -> Option<BTreeMap<Var, usize>> {
         let mut expression = self.simplify(case, Scope::Answer).ok()?;
         case.searched.iter().for_each(|&var| expression.observe_optionally(var));
-        let executable = self.plan(&expression, Goal::MaxMarginals).ok()?.executable;
-        if Cost::of(&executable.code()).multiply_adds
+        let engine = self.plan(&expression, Goal::MaxMarginals).ok()?;
+        if Cost::of_engine(&engine).multiply_adds
             > PLANNING_PER_VARIABLE * case.searched.len() as u64
         {
             return None;
         }
-        let mut runner = Runner::new(executable);
+        let mut runner = Runner::new(engine);
         runner
+            .given
             .slots
             .iter_mut()
             .zip(&case.searched)
@@ -109,6 +110,7 @@ impl Query<'_> {
             values.extend(open.next().map(|(first, _)| first));
             values.extend(open.map_while(|(only, tied)| (!tied).then_some(only)));
             runner
+                .given
                 .slots
                 .iter_mut()
                 .zip(&values)

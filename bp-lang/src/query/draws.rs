@@ -76,7 +76,13 @@ impl Query<'_> {
                 terms.into_iter().map(|term| self.conditional(term)).collect::<Result<_, _>>()?,
             )
         } else {
-            let planned = self.plan(&self.simplify(&case, Scope::Answer)?, Goal::Draws)?;
+            let planned = plan::plan(
+                &self.simplify(&case, Scope::Answer)?,
+                Goal::Draws,
+                Usage::Once,
+                &self.program.options,
+            )
+            .map_err(|refusal| crate::compile::refused(&refusal, &self.question))?;
             Method::Backward(
                 Box::new(Sampler::new(planned.executable).map_err(|_| self.conflict(&case))?),
                 planned.slots,
@@ -114,14 +120,12 @@ impl Query<'_> {
         } else {
             let expression =
                 simplify::simplify_term(Axis::all_of(model), model, term, &term.left, &term.right)?;
-            let planned =
-                plan::plan(&expression, Goal::Distribution, Usage::Once, &self.program.options);
-            let executable = planned
-                .map_err(|refusal| {
-                    refusal.diagnostic(&format!("`{}`", model.term_name(term)), &term.span)
-                })?
-                .executable;
-            Rows::Plan(Box::new(Runner::new(executable)), term.right.clone())
+            let runner =
+                plan::runner(&expression, Goal::Distribution, Usage::Once, &self.program.options);
+            let runner = runner.map_err(|refusal| {
+                refusal.diagnostic(&format!("`{}`", model.term_name(term)), &term.span)
+            })?;
+            Rows::Plan(Box::new(runner), term.right.clone())
         };
         Ok(Conditional { left: term.left.clone(), rows })
     }
@@ -175,6 +179,7 @@ impl Rows {
             }
             Self::Plan(runner, right) => {
                 runner
+                    .given
                     .slots
                     .iter_mut()
                     .zip(right)

@@ -66,8 +66,7 @@ impl Query<'_> {
     #[doc(hidden)]
     pub fn passes(&self) -> Result<[Cost; 2], Error> {
         let expression = self.simplify(&self.case()?, Scope::Evidence)?;
-        let cost =
-            |goal| self.plan(&expression, goal).map(|planned| Cost::of(&planned.executable.code()));
+        let cost = |goal| self.plan(&expression, goal).map(|engine| Cost::of_engine(&engine));
         Ok([cost(Goal::Total)?, cost(Goal::Marginals)?])
     }
 }

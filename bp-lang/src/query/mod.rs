@@ -15,7 +15,7 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 pub use best::Best;
-use bp_runtime::compiler::{Runner, nearest, normalize, printable};
+use bp_runtime::compiler::{Engine, Runner, nearest, normalize, printable};
 use bp_runtime::number::Wide;
 use bp_runtime::{Answer, Input, Variable};
 pub use draws::Draws;
@@ -25,7 +25,7 @@ pub use why::{Effect, Why};
 use self::evidence::{Case, Observation, Seen};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{Form, How, Question, Term, Var};
-use crate::plan::{self, Goal, Planned, Usage};
+use crate::plan::{self, Goal, Usage};
 use crate::review::codes::{BAD_EVIDENCE, NEEDS_INPUT};
 use crate::simplify::{self, Expression, Scope, show_question};
 use crate::source::Source;
@@ -223,6 +223,7 @@ impl<'a> Query<'a> {
     /// All that is observed, if nothing that the question needs is missing.
     fn case(&self) -> Result<Case, Error> {
         let model = &self.program.model;
+        review::require_sizes(model)?;
         let fixed = self.question.known.iter().filter_map(|known| match known.how {
             How::Fixed(index) => Some(Observation { var: known.var, seen: Seen::Value(index) }),
             How::Given | How::Optional | How::Soft => None,
@@ -287,15 +288,15 @@ impl<'a> Query<'a> {
         })
     }
 
-    fn plan(&self, expression: &Expression, goal: Goal<'_>) -> Result<Planned, Diagnostic> {
-        plan::plan(expression, goal, Usage::Once, &self.program.options)
+    fn plan(&self, expression: &Expression, goal: Goal<'_>) -> Result<Engine, Diagnostic> {
+        plan::engine(expression, goal, Usage::Once, &self.program.options)
             .map_err(|refusal| compile::refused(&refusal, &self.question))
     }
 }
 
 /// The outputs of a plan that takes nothing, and the first one's total; `None` if that is zero.
-fn run(planned: Planned) -> Option<(Vec<f64>, Wide)> {
-    Runner::new(planned.executable).answer().map(|(answer, total)| (answer.to_vec(), total))
+fn run(engine: Engine) -> Option<(Vec<f64>, Wide)> {
+    Runner::new(engine).answer().map(|(answer, total)| (answer.to_vec(), total))
 }
 
 fn log10(number: Wide) -> f64 {

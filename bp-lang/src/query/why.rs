@@ -86,8 +86,7 @@ impl Query<'_> {
 
     /// The answer to a possible `case`, undivided. Odds can lie far beyond the range of `f64`.
     fn weights(&self, case: &Case) -> Result<Vec<Wide>, Diagnostic> {
-        Ok(Runner::new(self.plan(&self.simplify(case, Scope::Answer)?, Goal::Table)?.executable)
-            .table())
+        Ok(Runner::new(self.plan(&self.simplify(case, Scope::Answer)?, Goal::Table)?).table())
     }
 }
 

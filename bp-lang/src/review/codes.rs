@@ -5,6 +5,7 @@ crate::diagnostic::codes! {
     NEEDS_INPUT = "needs-input",
     AMBIGUOUS_WEIGHTS = "ambiguous-weights",
     BAD_FILTER = "bad-filter",
+    NO_SIZE = "no-size",
     TOO_COSTLY = "too-costly",
     BAD_EVIDENCE = "bad-evidence",
     IMPOSSIBLE_EVIDENCE = "impossible-evidence",

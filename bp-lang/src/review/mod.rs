@@ -7,7 +7,7 @@ mod filter;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use self::codes::{AMBIGUOUS_WEIGHTS, NEEDS_UNKNOWN, UNUSED_KNOWN};
+use self::codes::{AMBIGUOUS_WEIGHTS, NEEDS_UNKNOWN, NO_SIZE, UNUSED_KNOWN};
 use crate::diagnostic::Diagnostic;
 use crate::model::{Form, How, Model, Question, Subquestion, Term, Var};
 use crate::simplify::{self, Bearing, abridged, bearings, show_name};
@@ -36,11 +36,28 @@ pub(crate) fn by_planning(model: &Model, options: &Options) -> Vec<Diagnostic> {
         .questions
         .iter()
         .filter(|question| errors(model, question, &bearings(model, question)).is_empty());
+    let has_sizes = model.unsized_variable().is_none();
+    let waits_for_sizes = |question: &&Question| {
+        !has_sizes
+            && compile::simplified(model, question, options).is_ok_and(|(_, it)| it.is_sparse())
+    };
+    let legal = legal.filter(|question| !waits_for_sizes(question));
     let found = legal.filter_map(|question| match compile::compile(model, question, options) {
-        Ok(_) => dead_end::find(model, question),
+        Ok(plan) => plan.engine().dense().and_then(|_| dead_end::find(model, question)),
         Err(error) => error.diagnostics().first().cloned(),
     });
     found.filter(|diagnostic| !model.allows(diagnostic)).collect()
+}
+
+/// Refuses a model with an open type that has no size: its tables have no numbers yet.
+pub(crate) fn require_sizes(model: &Model) -> Result<(), Diagnostic> {
+    let Some(variable) = model.unsized_variable() else { return Ok(()) };
+    let name = crate::syntax::spell(variable.open_type().unwrap_or_default());
+    Err(Diagnostic::error(NO_SIZE, format!("the open type `{name}` has no size yet"))
+        .at(&variable.span, "a variable of that type")
+        .with_help(format!(
+            "learn the program from data with `bp learn`, or write `size {name} = 100` in it"
+        )))
 }
 
 /// Why `question` cannot be answered, whatever the tables hold.
@@ -168,17 +185,12 @@ fn used_questions(
     seen: &mut BTreeSet<(*const Model, String)>,
     found: &mut Vec<Diagnostic>,
 ) {
-    let mut forms: Vec<&Form> = model.terms.iter().rev().map(|term| &term.form).collect();
-    while let Some(form) = forms.pop() {
-        match form {
-            Form::Match { arms, .. } => forms.extend(arms.iter().map(|arm| &arm.form)),
-            Form::Question(Subquestion { name, model, question, .. })
-                if seen.insert((Arc::as_ptr(model), name.clone())) =>
-            {
-                found.extend(errors(model, question, &bearings(model, question)));
-                used_questions(model, seen, found);
-            }
-            _ => {}
+    for Subquestion { name, model, question, .. } in
+        model.terms.iter().flat_map(|term| term.form.questions())
+    {
+        if seen.insert((Arc::as_ptr(model), name.clone())) {
+            found.extend(errors(model, question, &bearings(model, question)));
+            used_questions(model, seen, found);
         }
     }
 }

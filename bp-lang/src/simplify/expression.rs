@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::model::{Form, Model, Type, Var, Weight};
+use crate::model::{Form, Model, Place, Sparse, Type, Var, Weight};
 
 /// `Σ_free Π factors`, as a function of the searched and the known variables.
 #[derive(Clone, Debug)]
@@ -13,8 +13,8 @@ pub(crate) struct Expression {
     pub searched: Vec<Var>,
     /// The variables that a call gives, in the order of their slots.
     pub given: Vec<Var>,
-    /// How many weights a call gives.
-    pub weights: usize,
+    /// Each variable that a call gives weights for, with where they start among all.
+    pub weighted: Vec<(usize, Var)>,
     /// How many numbers a call gives as beliefs.
     pub carried: usize,
     /// The `dirac`s that give each [`Role::Derived`] variable, each after those that it needs.
@@ -70,14 +70,15 @@ pub(crate) enum Kind {
     /// The same number everywhere.
     Constant(f64),
     Table(Arc<[Weight]>),
+    Sparse(Arc<Sparse>),
     /// One where the last argument is the result for the others, and zero elsewhere.
     Function(Rule),
     /// Weights that a call gives, from this position.
     Weights(usize),
     /// A belief that a call gives, from this position.
     Carried(usize),
-    /// A table that can be swapped, from this position among the entries of all.
-    Swappable(usize),
+    /// A table that can be swapped.
+    Swappable(Place),
     /// Of what a call saw and an optional variable: one where they agree or nothing was seen.
     Observation,
     Question(Arc<Nested>),
@@ -122,7 +123,7 @@ impl Expression {
             factors: Vec::new(),
             searched: Vec::new(),
             given: Vec::new(),
-            weights: 0,
+            weighted: Vec::new(),
             carried: 0,
             lookups: Vec::new(),
         }
@@ -134,6 +135,29 @@ impl Expression {
 
     pub fn size(&self, var: Var) -> usize {
         self.axis(var).size
+    }
+
+    /// How many weights a call gives.
+    pub fn weights(&self) -> usize {
+        self.weighted.last().map_or(0, |&(start, var)| start + self.size(var))
+    }
+
+    /// Whether it is planned on trees: it has an open type without a size, or a learned table over
+    /// one that is too large to write out.
+    pub fn is_sparse(&self) -> bool {
+        const WRITTEN_OUT: f64 = 65_536.0;
+        let is_unsized = |var: Var| self.axis(var).ty.as_ref().is_some_and(|ty| ty.is_unsized());
+        let entries =
+            |args: &[Arg]| args.iter().map(|arg| self.size(arg.axis()) as f64).product::<f64>();
+        let is_sparse = |factor: &Factor| match &factor.kind {
+            _ if factor.args.iter().any(|arg| is_unsized(arg.axis())) => true,
+            Kind::Sparse(_) => entries(&factor.args) > WRITTEN_OUT,
+            Kind::Question(nested) => nested.expression.is_sparse(),
+            _ => false,
+        };
+        let mut asked =
+            self.searched.iter().chain(&self.given).chain(self.weighted.iter().map(|list| &list.1));
+        asked.any(|&var| is_unsized(var)) || self.factors.iter().chain(&self.lookups).any(is_sparse)
     }
 
     pub fn set_role(&mut self, var: Var, role: Role) {
@@ -154,7 +178,7 @@ impl Expression {
     /// Makes each call give the entries of the swappable tables, so that nothing is prepared.
     pub fn read_swappable_at_each_call(&mut self) {
         for factor in &mut self.factors {
-            if let Kind::Swappable(start) = factor.kind {
+            if let Kind::Swappable(Place { start, .. }) = factor.kind {
                 let entries: usize =
                     factor.args.iter().map(|arg| self.axes[arg.axis().index()].size).product();
                 (factor.kind, self.carried) =
@@ -176,6 +200,7 @@ impl Expression {
         match &factor.kind {
             Kind::Constant(_) | Kind::Form(Form::Unknown | Form::Uniform) => true,
             Kind::Form(Form::Table(table)) => positive(&table.weights),
+            Kind::Form(Form::Sparse(table)) | Kind::Sparse(table) => table.prior > 0.0,
             Kind::Table(weights) => {
                 let mut all = true;
                 super::for_each_position(

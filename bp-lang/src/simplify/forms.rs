@@ -91,6 +91,7 @@ impl Simplifier<'_> {
                     let symbol = if left.is_empty() { "φ" } else { "P" };
                     this.push(symbol, parents, left, Kind::Table(Arc::clone(&table.weights)));
                 }
+                Form::Sparse(table) => this.push("P", right, left, Kind::Sparse(Arc::clone(table))),
                 Form::Dirac(dirac) => this.push_dirac(dirac, left[0]),
                 Form::Question(question) => this.push_question(question, None, left)?,
                 Form::Match { .. } | Form::NoisyMax(_) => this.push_tabulated(form, right, left)?,
@@ -103,6 +104,7 @@ impl Simplifier<'_> {
     pub(super) fn push_dirac(&mut self, dirac: &Dirac, var: Var) {
         match dirac {
             Dirac::Equal(a, b) => self.push("δ", &[*a, *b], &[var], Kind::Function(Rule::Equal)),
+            Dirac::Copy(from) => self.push("δ", &[*from], &[var], Kind::Function(Rule::Copy)),
             Dirac::Function(function) => {
                 let same_size = matches!(function.inputs[..], [input] if self.expression.size(input) == self.expression.size(var));
                 let copies = same_size
@@ -155,7 +157,7 @@ impl Simplifier<'_> {
             options: self.request.options,
         };
         let expression = Simplifier::new(&request, self.nested, false)?.run(None)?;
-        if expression.weights > 0 {
+        if !expression.weighted.is_empty() {
             let message = format!("`{}` needs an `input` term, so it cannot be a form", used.name);
             return Err(Diagnostic::error(NEEDS_INPUT, message)
                 .at(&used.question.span, "only a call can give it weights")

@@ -201,9 +201,13 @@ fn used(form: &Form) -> Vec<Var> {
         Form::Dirac(Dirac::Function(function)) => function.inputs.clone(),
         Form::Dirac(Dirac::Equal(a, b)) => vec![*a, *b],
         Form::NoisyMax(noisy) => noisy.causes.iter().map(|cause| cause.parent).collect(),
-        Form::Unknown | Form::Uniform | Form::Input | Form::Match { .. } | Form::Question(_) => {
-            Vec::new()
-        }
+        Form::Dirac(Dirac::Copy(from)) => vec![*from],
+        Form::Unknown
+        | Form::Uniform
+        | Form::Input
+        | Form::Sparse(_)
+        | Form::Match { .. }
+        | Form::Question(_) => Vec::new(),
     }
 }
 

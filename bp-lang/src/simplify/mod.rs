@@ -195,7 +195,7 @@ impl<'a> Simplifier<'a> {
             let kind = match term.form {
                 Form::Input if needed => self.weights(term.left[0], true),
                 ref form => match term.left.first().and_then(|var| model.swappable.get(var)) {
-                    Some(&start) => Kind::Swappable(start),
+                    Some(&place) => Kind::Swappable(place),
                     None => Kind::Form(form.clone()),
                 },
             };
@@ -212,8 +212,9 @@ impl<'a> Simplifier<'a> {
     fn weights(&mut self, var: Var, normalise: bool) -> Kind {
         let Some(known) = self.request.weights else {
             // A call's weights need no normalising: their total cancels against Z.
-            self.expression.weights += self.expression.size(var);
-            return Kind::Weights(self.expression.weights - self.expression.size(var));
+            let position = self.expression.weights();
+            self.expression.weighted.push((position, var));
+            return Kind::Weights(position);
         };
         let Some(weights) = known.get(&var) else { return Kind::Constant(1.0) };
         let total: Wide = weights.iter().copied().map(Wide::from).sum();

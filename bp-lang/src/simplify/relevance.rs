@@ -1,6 +1,6 @@
 //! Which terms bear on a question, by the graph alone.
 
-use crate::model::{Form, How, Model, Question, Term, Var};
+use crate::model::{How, Model, Question, Term, Var};
 
 /// How a term stands to a question.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,20 +72,7 @@ fn ancestors(model: &Model, question: &Question) -> Vec<usize> {
 
 /// A potential does not, and a question is all zero where its right side is impossible.
 pub(crate) fn sums_to_one(term: &Term) -> bool {
-    !term.left.is_empty() && !has_question(&term.form)
-}
-
-fn has_question(form: &Form) -> bool {
-    match form {
-        Form::Question(_) => true,
-        Form::Match { arms, .. } => arms.iter().any(|arm| has_question(&arm.form)),
-        Form::Unknown
-        | Form::Uniform
-        | Form::Input
-        | Form::Table(_)
-        | Form::Dirac(_)
-        | Form::NoisyMax(_) => false,
-    }
+    !term.left.is_empty() && term.form.questions().is_empty()
 }
 
 /// Disjoint sets of indices.

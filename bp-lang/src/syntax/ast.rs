@@ -11,6 +11,7 @@ pub(crate) struct File {
     pub header: Option<Header>,
     pub imports: Vec<Import>,
     pub types: Vec<TypeAlias>,
+    pub sizes: Vec<Size>,
     pub functions: Vec<Function>,
     pub variables: Vec<Variables>,
     pub terms: Vec<Term>,
@@ -127,6 +128,13 @@ pub(crate) struct TypeAlias {
     pub doc: String,
     pub name: Name,
     pub ty: Type,
+}
+
+/// `size Node = 400`
+#[derive(Debug)]
+pub(crate) struct Size {
+    pub name: Name,
+    pub value: Span,
 }
 
 /// `fn name(a, b) = …`
@@ -251,6 +259,8 @@ pub(crate) struct Arm {
 #[derive(Debug)]
 pub(crate) struct Grid {
     pub corner: Corner,
+    /// Whether it starts `A B | count`: its rows then have a label for every variable of the corner.
+    pub is_listing: bool,
     pub columns: Vec<Name>,
     pub rows: Vec<Row>,
 }

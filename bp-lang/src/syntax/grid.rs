@@ -57,7 +57,7 @@ pub(super) fn read(braces: &Span, diagnostics: &mut Vec<Diagnostic>) -> Option<G
         return None;
     };
     let mut reader = Reader { source, diagnostics };
-    let (corner, columns) = reader.heading(&heading)?;
+    let (corner, columns, is_listing) = reader.heading(&heading)?;
     let mut rows = Vec::new();
     for line in lines {
         rows.push(reader.row(&line));
@@ -65,7 +65,7 @@ pub(super) fn read(braces: &Span, diagnostics: &mut Vec<Diagnostic>) -> Option<G
             return None;
         }
     }
-    Some(Grid { corner, columns, rows: rows.into_iter().collect::<Option<_>>()? })
+    Some(Grid { corner, is_listing, columns, rows: rows.into_iter().collect::<Option<_>>()? })
 }
 
 struct Reader<'a> {
@@ -76,11 +76,17 @@ struct Reader<'a> {
 type Pieces = [Range<usize>];
 
 impl Reader<'_> {
-    fn heading(&mut self, line: &Pieces) -> Option<(Corner, Vec<Name>)> {
+    fn heading(&mut self, line: &Pieces) -> Option<(Corner, Vec<Name>, bool)> {
         let Some((corner, columns)) = self.split(line, "|") else {
             return self.refuse(line, "the first line of this table has no `|`", EXAMPLE);
         };
-        let Some((rows, [column])) = self.split(corner, "\\") else {
+        let halves = self.split(corner, "\\");
+        let is_listing = halves.is_none()
+            && matches!(columns, [only] if &self.source.text[only.clone()] == "count");
+        let halves = halves.or_else(|| {
+            corner.split_at_checked(corner.len().checked_sub(1).filter(|_| is_listing)?)
+        });
+        let Some((rows, [column])) = halves else {
             let help = "name the variables of the rows, then `\\`, then the one variable of the \
                         columns: `Health \\ State`";
             let place = if corner.is_empty() { line } else { corner };
@@ -89,7 +95,7 @@ impl Reader<'_> {
         self.refuse_bars(columns)?;
         let column = name::name(self.source.span(column.clone()), self.diagnostics);
         let corner = Corner { rows: self.names(rows), column, span: self.span(corner) };
-        Some((corner, self.names(columns)))
+        Some((corner, self.names(columns), is_listing))
     }
 
     fn row(&mut self, line: &Pieces) -> Option<Row> {

@@ -2,25 +2,24 @@
 
 use std::fmt;
 
-use super::executable::Constants;
+use super::engine::{Arrays, Swapped};
 use super::names::{nearest, normalize, printable};
 use super::plan::Place;
-use super::{Answer, Carry, Input, Plan, Variable};
+use super::{Answer, Carry, Engine, Input, Plan, Variable};
 use crate::number::Wide;
 use crate::{Error, filter};
 
 /// A [`Plan`] with the known values of a case and the scratch space to answer it.
 ///
-/// Values stay set from one call to the next. Setting and asking allocate nothing unless they fail.
+/// Values stay set from one call to the next. Setting and asking allocate nothing, unless they fail or
+/// the question is over large `open` types.
 #[derive(Clone)]
 pub struct Asker {
     plan: Plan,
-    slots: Vec<u32>,
-    weights: Vec<f64>,
-    scratch: Vec<f64>,
+    /// What a call gives, with a filter's belief.
+    arrays: Arrays,
     answer: Vec<f64>,
-    /// A filter's belief, and room for its joint answer.
-    belief: Vec<Wide>,
+    /// Room for a filter's joint answer.
     joint: Vec<Wide>,
 }
 
@@ -30,21 +29,17 @@ const UNSET_WEIGHT: f64 = -1.0;
 
 impl Asker {
     pub(super) fn new(plan: Plan) -> Self {
-        let executable = plan.executable();
-        let frame = executable.code().frame;
         let mut asker = Self {
-            slots: executable.slots(),
-            weights: vec![0.0; frame.weights as usize],
-            scratch: executable.scratch(),
+            arrays: plan.engine().arrays(),
             answer: vec![
                 0.0;
                 plan.searched().iter().map(|variable| variable.values().count()).product()
             ],
-            belief: plan.carry().into_iter().flat_map(Carry::start).collect(),
             joint: vec![Wide::ZERO; plan.carry().map_or(0, |carry| carry.places.len())],
             plan,
         };
         asker.clear();
+        asker.restart();
         asker
     }
 
@@ -82,7 +77,7 @@ impl Asker {
             return Err(self.refuse(position, &fault));
         }
         if let Some(start) = start {
-            self.weights[start..][..weights.len()].copy_from_slice(weights);
+            self.arrays.weights[start..][..weights.len()].copy_from_slice(weights);
         }
         Ok(())
     }
@@ -114,7 +109,7 @@ impl Asker {
     /// Takes a filter back to before its first step.
     pub fn restart(&mut self) {
         let start = self.plan.carry().into_iter().flat_map(Carry::start);
-        self.belief.iter_mut().zip(start).for_each(|(entry, start)| *entry = start);
+        self.arrays.carried.iter_mut().zip(start).for_each(|(entry, start)| *entry = start);
     }
 
     /// Sets every known variable that takes a value, and answers. This is the fastest way to ask.
@@ -123,17 +118,22 @@ impl Asker {
     /// of [`Plan::known`]. One past an optional variable's last position means missing.
     #[inline]
     pub fn ask_indices(&mut self, indices: &[u32]) -> Result<Answer<'_>, AskError> {
-        let given = self.plan.executable().code().frame.given as usize;
+        let given = self.plan.0.sizes.len();
         if indices.len() != given {
             let message = format!("{} takes {given} values, not {}", self.plan, indices.len());
             return Err(AskError::Invalid(message));
         }
-        let Some(stored) = &self.plan.0.stored else {
-            self.slots[..given].copy_from_slice(indices);
+        if self.plan.0.stored.is_none() {
+            self.arrays.slots[..given].copy_from_slice(indices);
             return self.run(None, false);
+        }
+        let (Some(stored), Some(dense)) = (&self.plan.0.stored, self.plan.engine().dense()) else {
+            unreachable!("only dense code stores its answers")
         };
         let (mut start, mut in_range) = (0usize, true);
-        for ((slot, &index), &[size, stride]) in self.slots.iter_mut().zip(indices).zip(stored) {
+        for ((slot, &index), &[size, stride]) in
+            self.arrays.slots.iter_mut().zip(indices).zip(stored)
+        {
             *slot = index;
             start = start.wrapping_add((index as usize).wrapping_mul(stride as usize));
             in_range &= index < size;
@@ -141,59 +141,88 @@ impl Asker {
         if !in_range {
             return Err(AskError::Invalid(self.fault().unwrap_or_default()));
         }
-        let answer = &self.plan.executable().code().constants[start..][..self.answer.len()];
+        let answer = &dense.code().constants[start..][..self.answer.len()];
         Ok(Answer::new(self.plan.searched(), answer.into()))
     }
 
     /// The given slots and the weights, if all are set.
     #[doc(hidden)]
     pub fn given(&self) -> Result<(&[u32], &[f64]), AskError> {
-        let given = self.plan.executable().code().frame.given as usize;
-        self.fault().map_or(Ok((&self.slots[..given], &self.weights)), |fault| {
+        let given = self.plan.0.sizes.len();
+        self.fault().map_or(Ok((&self.arrays.slots[..given], &self.arrays.weights)), |fault| {
             Err(AskError::Invalid(fault))
         })
     }
 
     pub(super) fn belief_mut(&mut self) -> &mut [Wide] {
-        &mut self.belief
+        &mut self.arrays.carried
     }
 
     pub(super) fn run(
         &mut self,
-        constants: Option<Constants<'_>>,
+        swapped: Option<Swapped<'_>>,
         advance: bool,
     ) -> Result<Answer<'_>, AskError> {
-        if self.plan.0.signature.needs_tables && constants.is_none() {
+        if self.plan.0.signature.needs_tables && swapped.is_none() {
             return Err(AskError::Invalid(format!(
                 "this asker of {} has no numbers of its own; use `Tables::ask`",
                 self.plan
             )));
         }
-        let call = self.plan.executable().call_on(
-            constants,
-            &mut self.slots,
-            &self.weights,
-            &self.belief,
-            &mut self.scratch,
-        );
-        let result = match (call, self.plan.carry()) {
-            (Ok(call), None) => call.answer(&mut self.answer).map(drop),
-            (Ok(call), Some(carry)) => {
-                call.table(&mut self.joint);
-                filter::split(
-                    &self.joint,
-                    &carry.places,
-                    &mut self.answer,
-                    advance.then_some(&mut self.belief),
-                )
-            }
-            (Err(error), _) => Err(error),
-        };
-        match result {
+        match self.compute(swapped, advance) {
             Ok(()) => Ok(Answer::new(self.plan.searched(), self.answer.as_slice().into())),
-            Err(Error::Impossible) => Err(AskError::Impossible),
-            Err(error) => Err(AskError::Invalid(self.fault().unwrap_or_else(|| error.to_string()))),
+            Err(error) => Err(self.fault().map_or_else(|| error.into(), AskError::Invalid)),
         }
+    }
+
+    /// One call from generated code, with the value or the weights of each variable that takes them.
+    pub(super) fn answer_once(
+        mut self,
+        swapped: Swapped<'_>,
+        belief: Option<&mut [Wide]>,
+        values: &[Option<u32>],
+        weights: &[&[f64]],
+    ) -> Result<Vec<f64>, Error> {
+        let (Arrays { slots, weights: all_weights, carried, .. }, mut lists) =
+            (&mut self.arrays, weights.iter());
+        for ((variable, _), place) in self.plan.known().iter().zip(&self.plan.0.places) {
+            let size = variable.values().count();
+            match *place {
+                Place::Slot(slot) => match values[slot] {
+                    Some(value) if value as usize >= size => return Err(Error::InvalidValue),
+                    value => slots[slot] = value.unwrap_or(size as u32),
+                },
+                Place::Weights(start) => {
+                    let list = lists.next().filter(|list| list.len() == size);
+                    all_weights[start..][..size].copy_from_slice(list.ok_or(Error::InvalidWeight)?);
+                }
+                Place::Nowhere => {}
+            }
+        }
+        crate::arguments::check_weights(all_weights)?;
+        let belief = belief.unwrap_or_default();
+        if belief.len() != carried.len() {
+            return Err(Error::NoSize);
+        }
+        carried.copy_from_slice(belief);
+        self.compute(Some(swapped), true)?;
+        belief.copy_from_slice(&self.arrays.carried);
+        Ok(self.answer)
+    }
+
+    #[inline]
+    fn compute(&mut self, swapped: Option<Swapped<'_>>, advance: bool) -> Result<(), Error> {
+        // Dense code checks what it is given by itself.
+        if matches!(self.plan.engine(), Engine::Sparse(_)) && self.fault().is_some() {
+            return Err(Error::InvalidValue);
+        }
+        let (engine, arrays) = (self.plan.engine(), &mut self.arrays);
+        let Some(carry) = self.plan.carry() else {
+            return engine.answer(swapped, arrays, &mut self.answer).map(drop);
+        };
+        engine.table(swapped, arrays, &mut self.joint)?;
+        let belief = advance.then_some(&mut arrays.carried[..]);
+        filter::split(&self.joint, &carry.places, &mut self.answer, belief)
     }
 
     fn variable(&self, position: usize) -> &Variable {
@@ -228,7 +257,7 @@ impl Asker {
                 self.refuse(position, &format!("has no value `{}`; {advice}", printable(&written)))
             );
         };
-        self.slots[slot] = index as u32;
+        self.arrays.slots[slot] = index as u32;
         Ok(())
     }
 
@@ -236,7 +265,7 @@ impl Asker {
         let (variable, input) = &self.plan.known()[position];
         match self.plan.0.places[position] {
             Place::Slot(slot) if *input == Input::OptionalValue => {
-                self.slots[slot] = variable.values().count() as u32
+                self.arrays.slots[slot] = variable.values().count() as u32
             }
             Place::Slot(_) | Place::Weights(_) | Place::Nowhere => self.spoil(position),
         }
@@ -244,8 +273,8 @@ impl Asker {
 
     fn spoil(&mut self, position: usize) {
         match self.plan.0.places[position] {
-            Place::Slot(slot) => self.slots[slot] = UNSET_SLOT,
-            Place::Weights(start) => self.weights[start] = UNSET_WEIGHT,
+            Place::Slot(slot) => self.arrays.slots[slot] = UNSET_SLOT,
+            Place::Weights(start) => self.arrays.weights[start] = UNSET_WEIGHT,
             Place::Nowhere => {}
         }
     }
@@ -256,17 +285,17 @@ impl Asker {
     }
 
     /// What is wrong with the first variable that a run would refuse.
-    #[cold]
     fn fault(&self) -> Option<String> {
-        let code = self.plan.executable().code();
-        let sizes = code.list(code.frame.slots);
+        let sizes = &self.plan.0.sizes;
         self.plan.known().iter().zip(&self.plan.0.places).find_map(|((variable, _), place)| {
             let fault = match *place {
-                Place::Slot(slot) if self.slots[slot] == UNSET_SLOT => "needs a value".into(),
-                Place::Slot(slot) if self.slots[slot] >= sizes[slot] => {
-                    format!("has no value at index {}", self.slots[slot])
+                Place::Slot(slot) if self.arrays.slots[slot] == UNSET_SLOT => {
+                    "needs a value".into()
                 }
-                Place::Weights(start) if self.weights[start] == UNSET_WEIGHT => {
+                Place::Slot(slot) if self.arrays.slots[slot] >= sizes[slot] => {
+                    format!("has no value at index {}", self.arrays.slots[slot])
+                }
+                Place::Weights(start) if self.arrays.weights[start] == UNSET_WEIGHT => {
                     "needs weights".into()
                 }
                 Place::Slot(_) | Place::Weights(_) | Place::Nowhere => return None,
@@ -298,6 +327,12 @@ impl fmt::Display for AskError {
             Self::Impossible => Error::Impossible.fmt(f),
             Self::Invalid(message) => f.write_str(message),
         }
+    }
+}
+
+impl From<Error> for AskError {
+    fn from(error: Error) -> Self {
+        if error == Error::Impossible { Self::Impossible } else { Self::Invalid(error.to_string()) }
     }
 }
 

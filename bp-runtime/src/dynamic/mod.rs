@@ -2,23 +2,28 @@
 
 mod answer;
 mod asker;
+mod engine;
 mod executable;
 pub(crate) mod names;
+mod open_distribution;
 mod plan;
 mod runner;
 mod sampler;
+pub mod sparse;
 mod stored;
 mod tables;
 mod values;
 
 pub use answer::{Answer, Outcome};
 pub use asker::{AskError, Asker};
+pub use engine::Engine;
 pub use executable::{Executable, Parts};
+pub use open_distribution::{OpenDistribution, OpenValue, open_indices, open_position};
 pub use plan::{Carry, Input, Plan, Signature, Variable};
 pub use runner::Runner;
 pub use sampler::Sampler;
 pub use tables::{
-    Blueprint, EmbeddedBlueprint, Numbers, Preparation, Swappable, TableSet, Tables, TermTable,
-    UnfitTables,
+    Blueprint, Compiled, EmbeddedBlueprint, FromOpenAnswer, Numbers, OpenQuestion, Preparation,
+    TableSet, Tables, TermTable, UnfitTables,
 };
 pub use values::Values;

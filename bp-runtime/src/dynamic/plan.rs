@@ -1,12 +1,13 @@
 //! A compiled question.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, AskError, Asker, Executable, Values};
-use crate::code::{Code, Frame};
+use super::{Answer, AskError, Asker, Engine, Values};
+use crate::code::Code;
 use crate::number::Wide;
 
 /// A compiled question. It never changes, so threads can share it, and a clone is cheap.
@@ -17,7 +18,9 @@ pub struct Plan(pub(super) Arc<Inner>);
 
 pub(super) struct Inner {
     pub signature: Signature,
-    pub executable: Executable,
+    pub engine: Engine,
+    /// How many values each slot that a call gives has.
+    pub sizes: Vec<u32>,
     pub carry: Option<Carry>,
     /// If every answer is stored: the size of each slot, and how far it moves the answer.
     pub stored: Option<Vec<[u32; 2]>>,
@@ -60,8 +63,16 @@ pub struct Carry {
 }
 
 impl Carry {
-    /// A filter that starts from `start`.
-    pub fn new(start: &[Wide], places: Vec<u32>) -> Self {
+    /// A filter that starts from `start`. Its joint table has axes of these `sizes`, and it carries
+    /// those at the positions `carried`.
+    pub fn new(start: &[Wide], sizes: &[usize], carried: &[usize]) -> Self {
+        let places = sizes.iter().enumerate().fold(vec![0], |places, (axis, &size)| {
+            let later = carried.iter().position(|&own| own == axis).map(|at| &carried[at + 1..]);
+            let stride: usize =
+                later.map_or(0, |later| later.iter().map(|&axis| sizes[axis]).product());
+            let moved = |place: u32| (0..size).map(move |value| place + (value * stride) as u32);
+            places.into_iter().flat_map(moved).collect()
+        });
         Self {
             start: start.iter().map(|entry| (entry.mantissa.to_bits(), entry.exponent)).collect(),
             places,
@@ -73,12 +84,11 @@ impl Carry {
         self.start.iter().map(|&(bits, exponent)| Wide::new(f64::from_bits(bits), exponent))
     }
 
-    fn fits(&self, frame: &Frame, outcomes: usize) -> bool {
-        self.start.len() == frame.carried as usize
-            && self.places.len() == frame.answer as usize
-            && self.places.len().is_multiple_of(outcomes)
-            && self.places.iter().all(|&place| place < frame.carried)
-            && frame.sliced == 0
+    fn fits(&self, carried: usize, joint: usize, outcomes: usize) -> bool {
+        self.start.len() == carried
+            && self.places.len() == joint
+            && joint.is_multiple_of(outcomes)
+            && self.places.iter().all(|&place| (place as usize) < carried)
     }
 }
 
@@ -105,6 +115,13 @@ impl Variable {
     pub fn values(&self) -> &Values {
         &self.values
     }
+
+    /// Gives an open variable the size that `sizes` has for its type, or none.
+    pub(super) fn resize(&mut self, sizes: &BTreeMap<String, u32>) {
+        if let Values::Open { name, size } = &mut self.values {
+            *size = sizes.get(name).copied();
+        }
+    }
 }
 
 /// What a call says about a known variable.
@@ -125,14 +142,13 @@ pub enum Input {
 }
 
 impl Plan {
-    /// Gives names to `executable`, or says why they do not fit it.
+    /// Gives names to `engine`, or says why they do not fit it.
     #[doc(hidden)]
     pub fn new(
         signature: Signature,
-        executable: Executable,
+        engine: Engine,
         carry: Option<Carry>,
     ) -> Result<Self, &'static str> {
-        let code = executable.code();
         let variables =
             signature.searched.iter().chain(signature.known.iter().map(|known| &known.0));
         if !variables.clone().all(|variable| variable.values.is_sound()) {
@@ -143,7 +159,8 @@ impl Plan {
             let count = variable.values.count();
             places.push(match input {
                 Input::Value | Input::OptionalValue => {
-                    sizes.push(count as u64 + u64::from(*input == Input::OptionalValue));
+                    let size = count + usize::from(*input == Input::OptionalValue);
+                    sizes.push(u32::try_from(size).map_err(|_| "a variable has too many values")?);
                     Place::Slot(sizes.len() - 1)
                 }
                 Input::Likelihoods | Input::Weights => {
@@ -153,23 +170,36 @@ impl Plan {
                 Input::UnusedWeights => Place::Nowhere,
             });
         }
-        let given = code.list(code.frame.slots)[..code.frame.given as usize].iter();
         let outcomes =
             signature.searched.iter().try_fold(1usize, |n, v| n.checked_mul(v.values.count()));
-        let fits = given.map(|&size| u64::from(size)).eq(sizes)
-            && weights == code.frame.weights as usize
+        let has_one_output = match &engine {
+            Engine::Dense(executable) => {
+                let code @ Code { frame, .. } = executable.code();
+                code.list(frame.slots)[..frame.given as usize] == sizes
+                    && matches!(code.outputs, [output] if output.len == frame.answer)
+                    && (carry.is_none() || frame.sliced == 0)
+            }
+            Engine::Sparse(sparse) => {
+                sparse.code().slots as usize == sizes.len()
+                    && sparse.code().outputs.len() == 1
+                    && (signature.needs_tables || !sparse.needs_tables())
+            }
+        };
+        let [taken, carried, answer] = engine.lengths();
+        let fits = has_one_output
+            && weights == taken
             && outcomes.is_some_and(|outcomes| match &carry {
-                Some(carry) => carry.fits(code.frame, outcomes),
-                None => outcomes == code.frame.answer as usize && code.frame.carried == 0,
-            })
-            && matches!(code.outputs, [output] if output.len == code.frame.answer);
+                Some(carry) => carry.fits(carried, answer, outcomes),
+                None => outcomes == answer && carried == 0,
+            });
         if !fits {
             return Err("the variables do not fit the steps");
         }
         let mut by_name: Vec<usize> = (0..signature.known.len()).collect();
         by_name.sort_by_key(|&position| signature.known[position].0.name());
-        let stored = stored(&code).filter(|_| carry.is_none());
-        Ok(Self(Arc::new(Inner { signature, executable, carry, stored, places, by_name })))
+        let stored =
+            engine.dense().and_then(|dense| stored(&dense.code())).filter(|_| carry.is_none());
+        Ok(Self(Arc::new(Inner { signature, engine, sizes, carry, stored, places, by_name })))
     }
 
     /// Answers one case, given as pairs of a variable and its value.
@@ -211,8 +241,8 @@ impl Plan {
 
     #[doc(hidden)]
     #[inline]
-    pub fn executable(&self) -> &Executable {
-        &self.0.executable
+    pub fn engine(&self) -> &Engine {
+        &self.0.engine
     }
 }
 

@@ -1,34 +1,27 @@
 //! Code with the arrays to run it, for the compiler's own use.
 
-use super::Executable;
+use super::Engine;
+use super::engine::Arrays;
+use crate::Error;
 use crate::number::Wide;
 
-/// An [`Executable`], what a call gives it, and its scratch space.
+const FITS: &str = "the compiler gives what its code takes";
+
+/// An [`Engine`], what a call gives it, and its scratch space.
 #[derive(Debug)]
 pub struct Runner {
-    executable: Executable,
-    /// The given slots come first.
-    pub slots: Vec<u32>,
-    /// The weights of a call.
-    pub weights: Vec<f64>,
-    /// The beliefs of a call.
-    pub carried: Vec<Wide>,
-    scratch: Vec<f64>,
+    engine: Engine,
+    /// Every slot starts at zero, and every weight and belief at one.
+    pub given: Arrays,
     answer: Vec<f64>,
 }
 
 impl Runner {
-    /// Every slot starts at zero, and every weight and belief at one.
-    pub fn new(executable: Executable) -> Self {
-        let frame = *executable.code().frame;
-        Self {
-            slots: executable.slots(),
-            weights: vec![1.0; frame.weights as usize],
-            carried: vec![Wide::ONE; frame.carried as usize],
-            scratch: executable.scratch(),
-            answer: Vec::new(),
-            executable,
-        }
+    /// Sparse code is not held to its limit, since the planner has probed it.
+    pub fn new(engine: Engine) -> Self {
+        let mut given = engine.arrays();
+        given.limited = false;
+        Self { engine, given, answer: Vec::new() }
     }
 
     /// Each output divided by its total, and the first total; `None` if that is zero.
@@ -36,20 +29,17 @@ impl Runner {
     /// # Panics
     /// Here and below, if a slot or a weight is out of range.
     pub fn answer(&mut self) -> Option<(&[f64], Wide)> {
-        self.answer.resize(self.executable.code().frame.answer as usize, 0.0);
-        let call =
-            self.executable.call(&mut self.slots, &self.weights, &self.carried, &mut self.scratch);
-        let total =
-            call.expect("the compiler gives what its code takes").answer(&mut self.answer).ok()?;
-        Some((&self.answer, total))
+        self.answer.resize(self.engine.lengths()[2], 0.0);
+        match self.engine.answer(None, &mut self.given, &mut self.answer) {
+            Err(Error::Impossible) => None,
+            total => Some((&self.answer, total.expect(FITS))),
+        }
     }
 
     /// The one output of code that is not sliced, undivided.
     pub fn table(&mut self) -> Vec<Wide> {
-        let mut table = vec![Wide::ZERO; self.executable.code().frame.answer as usize];
-        let call =
-            self.executable.call(&mut self.slots, &self.weights, &self.carried, &mut self.scratch);
-        call.expect("the compiler gives what its code takes").table(&mut table);
+        let mut table = vec![Wide::ZERO; self.engine.lengths()[2]];
+        self.engine.table(None, &mut self.given, &mut table).expect(FITS);
         table
     }
 }

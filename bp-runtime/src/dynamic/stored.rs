@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Carry, Executable, Parts, Plan, Signature};
+use super::sparse::{Sparse, SparseCode};
+use super::{Carry, Engine, Executable, Parts, Plan, Signature};
 use crate::code::{Frame, Output, Step};
 
 /// The version of a stored value. It comes first, so it is what a newer value is refused for.
@@ -39,6 +40,19 @@ struct Stored<'a> {
     version: Version,
     signature: Cow<'a, Signature>,
     carry: Cow<'a, Option<Carry>>,
+    code: StoredCode<'a>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum StoredCode<'a> {
+    Dense(Dense<'a>),
+    Sparse(Cow<'a, SparseCode>),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Dense<'a> {
     frame: Frame,
     steps: Cow<'a, [Step]>,
     outputs: Cow<'a, [Output]>,
@@ -56,43 +70,56 @@ fn checksum(indices: &[u32], constants: &[u64]) -> u64 {
     words.fold(0xcbf2_9ce4_8422_2325, mix) >> 1
 }
 
-impl Serialize for Plan {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let code = self.executable().code();
+impl<'a> Dense<'a> {
+    fn of(executable: &'a Executable) -> Self {
+        let code = executable.code();
         let constants: Vec<u64> = code.constants.iter().map(|number| number.to_bits()).collect();
-        let stored = Stored {
-            version: Version,
-            signature: Cow::Borrowed(&self.0.signature),
-            carry: Cow::Borrowed(&self.0.carry),
+        Self {
             frame: *code.frame,
             steps: code.steps.into(),
             outputs: code.outputs.into(),
             indices: code.indices.into(),
             checksum: checksum(code.indices, &constants),
             constants,
+        }
+    }
+
+    fn checked(self) -> Result<Executable, &'static str> {
+        if self.checksum != checksum(&self.indices, &self.constants) {
+            return Err("its tables do not match their checksum");
+        }
+        Executable::new(Parts {
+            frame: self.frame,
+            steps: self.steps.into_owned(),
+            outputs: self.outputs.into_owned(),
+            indices: self.indices.into_owned(),
+            constants: self.constants.into_iter().map(f64::from_bits).collect(),
+        })
+    }
+}
+
+impl Serialize for Plan {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let code = match self.engine() {
+            Engine::Dense(executable) => StoredCode::Dense(Dense::of(executable)),
+            Engine::Sparse(sparse) => StoredCode::Sparse(Cow::Borrowed(sparse.code())),
         };
-        stored.serialize(serializer)
+        let (signature, carry) = (Cow::Borrowed(&self.0.signature), Cow::Borrowed(&self.0.carry));
+        Stored { version: Version, signature, carry, code }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Plan {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let stored = Stored::deserialize(deserializer)?;
-        let damaged = |fault| {
+        let Stored { signature, carry, code, .. } = Stored::deserialize(deserializer)?;
+        let engine = match code {
+            StoredCode::Dense(dense) => dense.checked().map(Engine::Dense),
+            StoredCode::Sparse(code) => Sparse::new(code.into_owned()).map(Engine::Sparse),
+        };
+        let plan =
+            engine.and_then(|engine| Plan::new(signature.into_owned(), engine, carry.into_owned()));
+        plan.map_err(|fault| {
             D::Error::custom(format!("this plan is damaged ({fault}); compile the question again"))
-        };
-        if stored.checksum != checksum(&stored.indices, &stored.constants) {
-            return Err(damaged("its tables do not match their checksum"));
-        }
-        let parts = Parts {
-            frame: stored.frame,
-            steps: stored.steps.into_owned(),
-            outputs: stored.outputs.into_owned(),
-            indices: stored.indices.into_owned(),
-            constants: stored.constants.into_iter().map(f64::from_bits).collect(),
-        };
-        let executable = Executable::new(parts).map_err(damaged)?;
-        Plan::new(stored.signature.into_owned(), executable, stored.carry.into_owned())
-            .map_err(damaged)
+        })
     }
 }

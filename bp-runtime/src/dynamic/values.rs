@@ -29,15 +29,43 @@ pub enum Values {
         /// Ascending. A number belongs to the first bin whose bound is above it.
         bounds: Vec<f64>,
     },
+    /// `open`: the whole numbers from 0 to below its size.
+    Open {
+        /// The name of the type, which tells it from the other open types of a program.
+        name: String,
+        /// Until it has one, it counts as the largest that it could be.
+        size: Option<u32>,
+    },
 }
 
 impl Values {
+    /// The largest size of an open type.
+    #[doc(hidden)]
+    pub const MOST_OPEN: u32 = 1 << 20;
+
+    /// The name of the type, if it is open.
+    #[doc(hidden)]
+    pub fn open_type(&self) -> Option<&str> {
+        if let Self::Open { name, .. } = self { Some(name) } else { None }
+    }
+
+    /// The first and the last value, if they are whole numbers.
+    #[doc(hidden)]
+    pub fn ends(&self) -> Option<(i32, i32)> {
+        match *self {
+            Self::Range { first, last } => Some((first, last)),
+            Self::Open { .. } => Some((0, self.count() as i32 - 1)),
+            Self::Labels(_) | Self::Bool | Self::Bins { .. } => None,
+        }
+    }
+
     /// How many values there are.
     pub fn count(&self) -> usize {
         match self {
             Self::Labels(labels) | Self::Bins { labels, .. } => labels.len(),
             Self::Bool => 2,
             Self::Range { first, last } => (last.abs_diff(*first) as usize).saturating_add(1),
+            Self::Open { size, .. } => size.unwrap_or(Self::MOST_OPEN) as usize,
         }
     }
 
@@ -51,6 +79,7 @@ impl Values {
             Self::Labels(labels) | Self::Bins { labels, .. } => labels[index].as_str().into(),
             Self::Bool => ["false", "true"][index].into(),
             Self::Range { first, .. } => (i64::from(*first) + index as i64).to_string().into(),
+            Self::Open { .. } => index.to_string().into(),
         }
     }
 
@@ -70,7 +99,7 @@ impl Values {
         match self {
             Self::Labels(labels) => find(labels),
             Self::Bool => ["false", "true"].iter().position(|b| text.eq_ignore_ascii_case(b)),
-            Self::Range { .. } => self.index_of_number(text.parse().ok()?),
+            Self::Range { .. } | Self::Open { .. } => self.index_of_number(text.parse().ok()?),
             Self::Bins { labels, .. } => find(labels).or_else(|| {
                 // `inf` and `nan` parse as numbers, but here they are misspelt labels.
                 self.index_of_number(text.parse().ok().filter(|raw: &f64| raw.is_finite())?)
@@ -82,8 +111,9 @@ impl Values {
     pub fn index_of_number(&self, number: f64) -> Option<usize> {
         match self {
             Self::Labels(_) | Self::Bool => None,
-            Self::Range { first, last } => {
-                let (first, last) = (f64::from(*first), f64::from(*last));
+            Self::Range { .. } | Self::Open { .. } => {
+                let (first, last) =
+                    self.ends().map(|(first, last)| (f64::from(first), f64::from(last)))?;
                 let inside = number.fract() == 0.0 && (first..=last).contains(&number);
                 inside.then_some((number - first) as usize)
             }
@@ -97,6 +127,7 @@ impl Values {
             Self::Labels(labels) => !labels.is_empty(),
             Self::Bool => true,
             Self::Range { first, last } => first <= last,
+            Self::Open { .. } => (1..=Self::MOST_OPEN as usize).contains(&self.count()),
             Self::Bins { labels, bounds } => {
                 labels.len() == bounds.len() + 1 && bounds.is_sorted_by(|a, b| a < b)
             }
@@ -121,7 +152,7 @@ impl Values {
     #[doc(hidden)]
     pub fn advice(&self, text: &str) -> String {
         const LISTED: usize = 12;
-        if let Self::Range { first, last } = self {
+        if let Some((first, last)) = self.ends() {
             return format!("its values are the whole numbers from {first} to {last}");
         }
         if let Some(label) = nearest(text, self.labels()) {

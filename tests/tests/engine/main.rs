@@ -3,6 +3,7 @@
 mod allocation;
 mod filters;
 mod limits;
+mod open;
 mod passes;
 mod random;
 mod stored;

@@ -13,6 +13,27 @@ const VERSION_1: &str = include_str!("tables_v1.json");
 
 #[test]
 fn swapped_tables_give_the_answers_of_their_own_model() {
+    swap_random_tables(|model| load_files(&model.files()).unwrap());
+}
+
+/// A known variable of an open type takes a whole question to the sparse engine.
+#[test]
+fn sparse_steps_serve_every_form() {
+    swap_random_tables(|model| {
+        let know_it = |line: &str| match line.strip_suffix(')').filter(|_| line.starts_with('q')) {
+            Some(question) => {
+                format!("{question}{} Open?)\n", if line.contains('|') { "" } else { " |" })
+            }
+            None => format!("{line}\n"),
+        };
+        let mut files = model.files();
+        files[0].1 = files[0].1.lines().map(know_it).collect::<String>()
+            + "variables { Open : open } size Open = 2 decomposition { P(Open) } forms { P(Open) = uniform }";
+        load_files(&files).unwrap()
+    });
+}
+
+fn swap_random_tables(load: impl Fn(&bp_oracle::Program) -> bp_lang::Program) {
     let mut compared = 0;
     for seed in 0..400 {
         let mut random = Random::new(seed);
@@ -23,7 +44,7 @@ fn swapped_tables_give_the_answers_of_their_own_model() {
             .into_iter()
             .filter(|question| bare.query(&model.question(question)).is_ok())
             .collect();
-        let mut tables = load_files(&model.files()).unwrap().tables().unwrap();
+        let mut tables = load(&model).tables().unwrap();
 
         // Zeros move, uniform terms stop being so, and the parents come in another order.
         let mut other = model.clone();
@@ -41,7 +62,7 @@ fn swapped_tables_give_the_answers_of_their_own_model() {
         }
         other.terms.reverse();
         for model in [&model, &other] {
-            tables.load(&load_files(&model.files()).unwrap().table_set().unwrap()).unwrap();
+            tables.load(&load(model).table_set().unwrap()).unwrap();
             let joint = Joint::new(model);
             for (number, question) in model.questions.iter().enumerate() {
                 let (mut asker, evidence) = (
@@ -252,6 +273,29 @@ fn a_filter_starts_and_steps_on_swapped_tables() {
         assert_close(&tables.step(&mut asker).unwrap().probabilities()[1..], &[expected], 1e-12);
     }
     assert!(pupil().ask(&mut asker).is_err());
+}
+
+#[test]
+fn the_tables_of_a_used_program_are_swapped_too() {
+    let text = |name: &str| {
+        std::fs::read_to_string(bp_tests::root().join("examples/models").join(name)).unwrap()
+    };
+    let bolder = text("rao.bp").replace("0.7  0.2", "0.1  0.2");
+    let other =
+        load_files(&[("imitate.bp", text("imitate.bp").as_str()), ("rao.bp", &bolder)]).unwrap();
+    let mut tables = example("imitate.bp").tables().unwrap();
+    tables.load(&other.table_set().unwrap()).unwrap();
+    let mut asker = tables.asker("act").unwrap();
+    for (variable, value) in [("C", "0"), ("C_next", "1"), ("A_prev", "Left")] {
+        asker.set(variable, value).unwrap();
+    }
+    asker.set_weights("G", &[0.0, 1.0, 0.0]).unwrap();
+    let shares = [0.1 * 0.8 * 0.6, 0.2 * 0.4 * 0.3, 0.7 * 0.1 * 0.1];
+    assert_close(
+        tables.ask(&mut asker).unwrap().probabilities(),
+        &shares.map(|share| share / 0.079),
+        1e-15,
+    );
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod counting;
 mod em;
 mod files;
 mod form;
+mod open;
 mod shared;
 
 use std::fs;

@@ -147,7 +147,9 @@ impl<'a> Columns<'a> {
             }
             // Our own CSV guards what looks like a formula.
             _ if cell.starts_with('\'') => Ok(cell[1..].into()),
-            Values::Range { .. } | Values::Bins { .. } => self.number(variable, cell),
+            Values::Range { .. } | Values::Open { .. } | Values::Bins { .. } => {
+                self.number(variable, cell)
+            }
             _ => Ok(cell.into()),
         }
     }

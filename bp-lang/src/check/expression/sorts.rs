@@ -25,7 +25,7 @@ pub(in crate::check) enum Sort {
 impl Sort {
     pub fn of(ty: &Arc<Type>) -> Self {
         match ty.values {
-            Values::Range { .. } => Self::Number,
+            Values::Range { .. } | Values::Open { .. } => Self::Number,
             Values::Bool => Self::Truth,
             _ => Self::Labels(Arc::clone(ty)),
         }

@@ -66,11 +66,17 @@ impl Tape {
         self.values[node.0]
     }
 
+    /// The variable whose value `node` is.
+    pub fn variable(&self, node: Node) -> Option<Var> {
+        self.inputs.iter().find(|input| input.node == node).map(|input| input.var)
+    }
+
     /// The two different variables whose equality `result` is, if it is just that.
     pub fn equality(&self, result: Node) -> Option<(Var, Var)> {
-        let var = |node: &Node| self.inputs.iter().find(|input| input.node == *node).map(|i| i.var);
         match self.steps.iter().find(|(node, _)| *node == result)? {
-            (_, Step::Compare(Comparison::Equal, a, b)) if a != b => var(a).zip(var(b)),
+            (_, Step::Compare(Comparison::Equal, a, b)) if a != b => {
+                self.variable(*a).zip(self.variable(*b))
+            }
             _ => None,
         }
     }

@@ -38,7 +38,7 @@ pub(super) fn check(
     let (known, pairs) = site.accept(paired)?;
     let question = Question { known, ..question.clone() };
     let model = Arc::clone(module.shared.get_or_init(|| Arc::new(model.clone())));
-    Some(Subquestion { name, model, question, pairs })
+    Some(Subquestion { name, program: program.text.clone(), model, question, pairs })
 }
 
 fn find<'m>(

@@ -29,6 +29,11 @@ pub(super) fn check(site: &mut Site<'_, '_>, arguments: &[Argument], span: &Span
     }
 
     let inputs = tape.inputs();
+    if variable.open_type().is_some() || inputs.iter().any(|&var| values(var).open_type().is_some())
+    {
+        let copied = tape.variable(result).filter(|&var| *values(var) == variable.ty.values);
+        return copied.map(Dirac::Copy).or_else(|| site.closed_only(span));
+    }
     let entries = site.reserve(&inputs, span)?;
     site.spend(tape.steps(), entries, span)?;
     let mut results = Vec::with_capacity(entries);

@@ -21,6 +21,9 @@ impl Site<'_, '_> {
     pub fn definition(&mut self, definition: &Definition, inherited: bool) -> Option<Defined> {
         let Definition { form, guide, counts, .. } = definition;
         let (span, term) = (&form.span, self.term);
+        if self.model.is_open(term) {
+            return self.open_definition(definition, inherited).map(|form| (form, None));
+        }
         if let Some(guide) = guide.as_ref().filter(|_| !matches!(form.kind, FormKind::Learned(_))) {
             let message = format!("`from` follows `learned`, and not `{}`", span.text());
             return self.unfit(message, &guide.span, &format!("write `{WITH_A_GUIDE}`"));
@@ -66,7 +69,7 @@ impl Site<'_, '_> {
         self.unfit(format!("a form that is learned cannot {place}"), span, help)
     }
 
-    fn fixed(&mut self, definition: &Definition) -> Option<Defined> {
+    pub(super) fn fixed(&mut self, definition: &Definition) -> Option<Defined> {
         let form = self.form(&definition.form)?;
         let Some(counts) = &definition.counts else { return Some((form, None)) };
         let message = format!("{} has counts, but is not learned", self.title());
@@ -111,6 +114,9 @@ impl Site<'_, '_> {
                 let message = "this form has no probabilities to start from".to_owned();
                 self.unfit(message, span, "write just `learned`, or give a `table` after `from`")
             }
+            form if form.questions().iter().any(|used| !used.model.open_variables().is_empty()) => {
+                self.closed_only(span)
+            }
             Form::Table(table) if table.vars == self.term.family() => Some(table),
             form => self.accept(self.model.tabulate(&Term { form, ..self.term.clone() })),
         }
@@ -124,10 +130,7 @@ impl Site<'_, '_> {
         span: &Span,
     ) -> Option<Estimator> {
         let Some(base) = self.base(inherited, span)?.learned.clone() else {
-            let message = format!("the base does not learn {}", self.title());
-            let help = "to learn it, starting from the base's form, write \
-                        `learned(weight = 20) from inherited`";
-            return self.unfit(message, span, help);
+            return self.base_does_not_learn(span);
         };
         let mut estimator = base.estimator.clone();
         match (&mut estimator, self.prior_and_weight(arguments)?) {
@@ -145,7 +148,18 @@ impl Site<'_, '_> {
         Some(estimator)
     }
 
-    fn base(&mut self, inherited: bool, span: &Span) -> Option<&Term> {
+    pub(super) fn base_does_not_learn<T>(&mut self, span: &Span) -> Option<T> {
+        let message = format!("the base does not learn {}", self.title());
+        let help = match self.model.is_open(self.term) {
+            true => "to learn it, write `learned`",
+            false => {
+                "to learn it, starting from the base's form, write `learned(weight = 20) from inherited`"
+            }
+        };
+        self.unfit(message, span, help)
+    }
+
+    pub(super) fn base(&mut self, inherited: bool, span: &Span) -> Option<&Term> {
         if inherited {
             return Some(self.term);
         }
@@ -154,7 +168,7 @@ impl Site<'_, '_> {
         self.unfit(message, span, help)
     }
 
-    fn prior_and_weight(&mut self, arguments: &[Argument]) -> Option<[Option<f64>; 2]> {
+    pub(super) fn prior_and_weight(&mut self, arguments: &[Argument]) -> Option<[Option<f64>; 2]> {
         const NAMES: [&str; 2] = ["prior", "weight"];
         let mut numbers = [None; 2];
         for (name, value) in arguments::named(self, arguments, |_| true, "learned(prior = 0.5)")? {

@@ -7,6 +7,7 @@ mod borrowed;
 mod dirac;
 mod learned;
 mod noisy_or;
+mod open;
 
 use std::collections::HashMap;
 

@@ -11,7 +11,7 @@ mod sheet;
 mod sums;
 
 use self::cells::Meaning;
-pub(super) use self::counts::counts;
+pub(super) use self::counts::{counts, listed_counts};
 pub(super) use self::sheet::sheet;
 use super::BAD_CORNER;
 use super::form::Site;
@@ -64,8 +64,13 @@ fn read_grid<T>(
     meaning: Meaning,
     fill: Fill<T>,
 ) -> Option<T> {
-    let Grid { corner, columns, rows } = grid;
+    let Grid { corner, is_listing, columns, rows } = grid;
     let vars = table_vars(site);
+    if *is_listing {
+        let error = Diagnostic::error(BAD_CORNER, "only `counts` can be a listing");
+        let help = format!("write a grid, whose first line is `{} | …`", corner_text(site, &vars));
+        return site.refuse(error.at(&corner.span, "this has no `\\`").with_help(help));
+    }
     let Some((row_axes, column_axis)) = axes(site, grid, &vars, span) else {
         cells::check(site, rows, &[], meaning);
         return None;

@@ -74,7 +74,7 @@ pub(super) fn match_up(
     Some(Matched { winners, in_order })
 }
 
-fn pattern(site: &mut Site<'_, '_>, axes: &[Axis<'_>], row: &Row) -> Option<Pattern> {
+pub(super) fn pattern(site: &mut Site<'_, '_>, axes: &[Axis<'_>], row: &Row) -> Option<Pattern> {
     if row.labels.len() != axes.len() {
         let message = format!(
             "this row has {}, but the corner has {} before its `\\`",

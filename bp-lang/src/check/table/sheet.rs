@@ -31,7 +31,7 @@ pub(in crate::check) fn sheet(site: &mut Site<'_, '_>, path: &Name) -> Option<Ta
     if let Some((corner, label_columns)) = corner(site, &header) {
         let rows = read_rows(Shape { label_columns, labels: corner.rows.len() });
         let columns = header[label_columns..].iter().map(whole_name).collect();
-        return super::grid(site, &Grid { corner, columns, rows }, &path.span);
+        return super::grid(site, &Grid { corner, is_listing: false, columns, rows }, &path.span);
     }
     match &header[..] {
         [first, _] if only_name == Some(&whole_name(first).text) => {

@@ -52,7 +52,9 @@ fn can_spell(model: &Model, form: &Form) -> bool {
         | Form::Dirac(Dirac::Equal(..)) => true,
         Form::NoisyMax(gate) => is_noisy_or(model, gate),
         Form::Match { arms, .. } => arms.iter().all(|arm| can_spell(model, &arm.form)),
-        Form::Dirac(Dirac::Function(_)) | Form::Question(_) => false,
+        Form::Sparse(_) | Form::Dirac(Dirac::Function(_) | Dirac::Copy(_)) | Form::Question(_) => {
+            false
+        }
     }
 }
 
@@ -77,6 +79,7 @@ fn has_unwritable_cell(form: &Form) -> bool {
         | Form::Input
         | Form::Dirac(_)
         | Form::NoisyMax(_)
+        | Form::Sparse(_)
         | Form::Question(_) => false,
     }
 }
@@ -150,6 +153,7 @@ impl Writer<'_> {
         let (keyword, labels, bounds) = match &ty.values {
             Values::Bool => return writeln!(self.out, "bool"),
             Values::Range { first, last } => return writeln!(self.out, "{first}..={last}"),
+            open @ Values::Open { .. } => return writeln!(self.out, "0..={}", open.count() - 1),
             Values::Bins { bounds, .. } => ("bins ", ty.values.labels(), bounds.as_slice()),
             values => ("", values.labels(), [].as_slice()),
         };
@@ -199,7 +203,9 @@ impl Writer<'_> {
                 }
                 write!(self.out, "}}")
             }
-            Form::Dirac(Dirac::Function(_)) | Form::Question(_) => {
+            Form::Sparse(_)
+            | Form::Dirac(Dirac::Function(_) | Dirac::Copy(_))
+            | Form::Question(_) => {
                 unreachable!("it was made a table")
             }
         }

@@ -27,7 +27,7 @@ impl<'a> Expander<'a> {
         let structure = match &term.form {
             Form::Unknown => return Err(self.refusal(term, "it is `unknown`")),
             Form::Input => return Err(self.refusal(term, "it is an `input`")),
-            Form::Uniform | Form::Table(_) => None,
+            Form::Uniform | Form::Table(_) | Form::Sparse(_) => None,
             Form::Dirac(_) => Some("deterministic form"),
             Form::NoisyMax(_) => Some("noisy-or or noisy-max form"),
             Form::Match { .. } => Some("`match`"),

@@ -49,6 +49,9 @@ impl Program {
         let (path, model) = (path.as_ref(), &self.model);
         let extension = Extension::of(path);
         let is_graph = matches!(extension.name.as_str(), "dot" | "gv");
+        if !is_graph {
+            crate::review::require_sizes(model)?;
+        }
         let mut warnings = Vec::new();
         let bytes = match Format::of(path).map_or(Ok(None), Format::target)? {
             Some(target) => {
@@ -63,7 +66,7 @@ impl Program {
                 return Err(Diagnostic::error(UNWRITABLE, message).with_help(help).into());
             }
         };
-        let learned = model.terms.iter().find(|term| !is_graph && term.learned.is_some());
+        let learned = model.terms.iter().find(|term| !is_graph && term.is_learned());
         warnings.extend(learned.map(|term| {
             let name = model.term_name(term);
             loss(format!("learned terms, such as `{name}`, become tables, without their counts"))

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use pest::iterators::Pairs;
 
 use super::ast::{
-    File, Function, Header, How, Import, Known, Label, Name, Query, Question, Section, Term, Type,
-    TypeAlias, TypeKind, Variables,
+    File, Function, Header, How, Import, Known, Label, Name, Query, Question, Section, Size, Term,
+    Type, TypeAlias, TypeKind, Variables,
 };
 use super::comments::Comments;
 use super::grammar::Rule;
@@ -51,6 +51,10 @@ impl<'a> Builder<'a> {
             Rule::type_alias => {
                 let name = self.name(parts.next(Rule::name));
                 file.types.push(TypeAlias { doc, name, ty: self.ty(parts.next(Rule::type_)) });
+            }
+            Rule::size => {
+                let name = self.name(parts.next(Rule::name));
+                file.sizes.push(Size { name, value: self.span(&parts.next(Rule::signed)) });
             }
             Rule::function => {
                 let name = self.name(parts.next(Rule::name));

@@ -28,7 +28,7 @@ pub(super) fn is_aligned(lexeme: &Lexeme) -> bool {
     matches!(
         (lexeme.rule, lexeme.parent),
         (Rule::colon, Rule::variables)
-            | (Rule::equals, Rule::question | Rule::type_alias)
+            | (Rule::equals, Rule::question | Rule::type_alias | Rule::size)
             | (Rule::fat_arrow, _)
     )
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::{TableSet, Tables};
+use super::{OpenQuestion, TableSet, Tables};
 use crate::dynamic::{Executable, Plan, Variable};
 
 /// The plans of a model's questions, which rely on no value of a table, and how to prepare their
@@ -18,21 +18,35 @@ pub struct Blueprint {
     pub built_in: TableSet,
     /// The variables of an example to learn from.
     pub example: Vec<Variable>,
-    /// The declared questions, in order.
-    pub questions: Vec<Swappable>,
+    /// For each term, where each of its variables is in an example, if all are there.
+    pub taught: Vec<Option<Vec<usize>>>,
+    /// The declared questions, in order, each with its name.
+    pub questions: Vec<(String, Compiled)>,
 }
 
 /// One question of a [`Blueprint`].
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Swappable {
-    /// Its name.
-    pub name: String,
-    /// Its constants are placeholders wherever a preparation writes.
-    pub plan: Plan,
-    /// What fills them.
-    pub preparations: Vec<Preparation>,
-    /// For a filter, gives the belief before the first step from the entries.
-    pub start: Option<Executable>,
+pub enum Compiled {
+    /// One that has no open variable.
+    Dense {
+        /// Its constants are placeholders wherever a preparation writes.
+        plan: Plan,
+        /// What fills them.
+        preparations: Vec<Preparation>,
+        /// For a filter, gives the belief before the first step from the entries.
+        start: Option<Executable>,
+    },
+    /// One that has.
+    Open(OpenQuestion),
+}
+
+impl Compiled {
+    pub(super) fn preparations(&self) -> &[Preparation] {
+        match self {
+            Self::Dense { preparations, .. } => preparations,
+            Self::Open(_) => &[],
+        }
+    }
 }
 
 /// Computes one stored table of a plan from the entries.
@@ -54,7 +68,7 @@ impl Blueprint {
 }
 
 /// A blueprint in a `static`, which is read at its first use.
-pub struct EmbeddedBlueprint(&'static [u8], OnceLock<Arc<Blueprint>>);
+pub struct EmbeddedBlueprint(&'static [u8], OnceLock<Tables>);
 
 impl EmbeddedBlueprint {
     /// Embeds what [`Blueprint::to_bytes`] gave.
@@ -63,11 +77,11 @@ impl EmbeddedBlueprint {
     }
 
     /// The model's own tables.
-    pub fn tables(&self) -> Tables {
-        let read = || {
-            postcard::from_bytes(self.0)
-                .expect("generated code is built with the release that emitted it")
-        };
-        Tables::new(Arc::clone(self.1.get_or_init(read)))
+    pub fn tables(&self) -> &Tables {
+        self.1.get_or_init(|| {
+            let blueprint = postcard::from_bytes(self.0)
+                .expect("generated code is built with the release that emitted it");
+            Tables::new(Arc::new(blueprint)).expect("the compiler tried the model's own tables")
+        })
     }
 }

@@ -1,45 +1,64 @@
-//! Learning from one example at a time, without allocating.
+//! Learning from one example at a time. Dense tables allocate nothing.
+
+use std::sync::Arc;
 
 use super::{Numbers, Tables};
 use crate::Error;
 use crate::dynamic::names::{normalize, printable};
-use crate::dynamic::{AskError, Variable};
-use crate::number::{Weight, Wide};
+use crate::dynamic::{AskError, Values, Variable};
 
 impl Tables {
     /// Counts one example, given as pairs of a variable and its value, in each `learned` table. It
     /// needs every variable of those tables, and ignores any others.
     pub fn observe(&mut self, example: &[(&str, &str)]) -> Result<(), AskError> {
-        if self.blueprint.example.is_empty() {
-            return Err(AskError::Invalid(
-                "the model has no `learned` table to count an example in".into(),
-            ));
+        let lacking =
+            self.blueprint.example.iter().find(|variable| value_in(example, variable).is_none());
+        match lacking.map(|variable| printable(variable.name())) {
+            Some(name) => Err(AskError::Invalid(format!("an example needs a value for `{name}`"))),
+            None => self.observe_partial(example),
         }
-        let index_of = |variable: &Variable| {
-            let name = || printable(variable.name());
-            let given = example.iter().find(|pair| normalize(pair.0) == variable.name());
-            let (_, value) = given.ok_or_else(|| {
-                AskError::Invalid(format!("an example needs a value for `{}`", name()))
-            })?;
-            let unknown = || {
-                AskError::Invalid(format!(
-                    "`{}` has no value `{}`; {}",
-                    name(),
-                    printable(value),
-                    variable.values().advice(value)
-                ))
-            };
-            variable.values().index_of(value).ok_or_else(unknown)
+    }
+
+    /// Like [`observe`](Self::observe), in only those tables whose variables `example` all gives.
+    pub fn observe_partial(&mut self, example: &[(&str, &str)]) -> Result<(), AskError> {
+        let blueprint = Arc::clone(&self.blueprint);
+        if blueprint.example.is_empty() {
+            let message = "the model has no `learned` table to count an example in";
+            return Err(AskError::Invalid(message.into()));
+        }
+        let index = |variable: &Variable| {
+            Some(variable.values().index_of(value_in(example, variable)?)? as u32)
         };
-        self.blueprint.example.iter().try_for_each(|variable| index_of(variable).map(drop))?;
-        self.count(|_, variable| index_of(variable).unwrap_or(0));
+        for variable in &blueprint.example {
+            let Some(value) = value_in(example, variable) else { continue };
+            let size = self.size_of(variable)?;
+            if index(variable).is_none_or(|index| index >= size) {
+                let mut variable = variable.clone();
+                variable.resize(&self.sizes);
+                let (name, advice) = (printable(variable.name()), variable.values().advice(value));
+                return Err(AskError::Invalid(format!(
+                    "`{name}` has no value `{}`; {advice}",
+                    printable(value)
+                )));
+            }
+        }
+        self.count(|position| index(&blueprint.example[position]));
         Ok(())
     }
 
-    /// Like [`observe`](Self::observe), with the index of the value of each variable of an example.
+    /// Like [`observe_partial`](Self::observe_partial), with the index of the value of each variable
+    /// of an example. Only a value of an open type can be refused.
     #[doc(hidden)]
-    pub fn observe_indices(&mut self, indices: &[u32]) {
-        self.count(|position, _| indices[position] as usize);
+    pub fn observe_indices(&mut self, indices: &[Option<u32>]) -> Result<(), Error> {
+        for (variable, index) in self.blueprint.example.iter().zip(indices) {
+            if let Some(index) = *index
+                && index >= self.size_of(variable)?
+            {
+                return Err(Error::InvalidValue);
+            }
+        }
+        self.count(|position| indices[position]);
+        Ok(())
     }
 
     /// Makes old examples fade. Before an example is counted, the counts of the distribution that it
@@ -50,26 +69,54 @@ impl Tables {
         Ok(())
     }
 
-    /// `index_of` gets each variable with its position in an example.
-    fn count(&mut self, index_of: impl Fn(usize, &Variable) -> usize) {
-        let blueprint = std::sync::Arc::clone(&self.blueprint);
-        for (term, own) in blueprint.built_in.terms.iter().zip(&mut self.terms) {
-            let Some((numbers @ Numbers::Learned { .. }, start)) = own else { continue };
-            // A loaded set may have counts for a term whose variables an example lacks.
-            let entry = term.variables().try_fold(0, |entry, variable| {
-                let position =
-                    blueprint.example.iter().position(|own| own.name() == variable.name())?;
-                Some(entry * variable.values().count() + index_of(position, variable))
-            });
-            let (Some(entry), Numbers::Learned { counts, .. }) = (entry, &mut *numbers) else {
+    fn size_of(&self, variable: &Variable) -> Result<u32, Error> {
+        match variable.values() {
+            Values::Open { name, .. } => self.sizes.get(name).copied().ok_or(Error::NoSize),
+            closed => Ok(closed.count() as u32),
+        }
+    }
+
+    /// `index_at` gives the value of the variable at each position of an example.
+    fn count(&mut self, index_at: impl Fn(usize) -> Option<u32>) {
+        let (blueprint, kept) = (Arc::clone(&self.blueprint), self.kept);
+        for (number, (term, taught)) in
+            blueprint.built_in.terms.iter().zip(&blueprint.taught).enumerate()
+        {
+            let (Some(taught), Some((numbers, start))) = (taught, &mut self.terms[number]) else {
                 continue;
             };
-            let (outcomes, row) = (term.outcomes(), entry - entry % term.outcomes());
-            counts[row..][..outcomes]
-                .iter_mut()
-                .for_each(|count| *count = faded(*count, self.kept));
-            counts[entry] += 1.0;
-            estimate(numbers, row, &mut self.entries[*start + row..][..outcomes]);
+            if !taught.iter().all(|&position| index_at(position).is_some()) {
+                continue;
+            }
+            let key = taught.iter().filter_map(|&position| index_at(position));
+            match numbers {
+                Numbers::Probabilities(_) => {}
+                Numbers::Sparse(counts) => {
+                    let (sizes, mut unread) = (term.sizes(&self.sizes), super::Tree::ZERO);
+                    let tree = self.trees.get_mut(number).unwrap_or(&mut unread);
+                    let shape = (&sizes[..], term.right.len());
+                    counts.observe(
+                        &key.collect::<Vec<_>>(),
+                        shape,
+                        |count| faded(count, kept),
+                        tree,
+                    );
+                }
+                Numbers::Learned { counts, prior } => {
+                    let axes = term.variables().map(|variable| variable.values().count()).zip(key);
+                    let entry = axes.fold(0, |entry, (size, index)| entry * size + index as usize);
+                    let (outcomes, row) = (term.outcomes(), entry - entry % term.outcomes());
+                    counts[row..][..outcomes]
+                        .iter_mut()
+                        .for_each(|count| *count = faded(*count, kept));
+                    counts[entry] += 1.0;
+                    let dense = super::set::Dense { counts: Some(counts), stored: prior };
+                    dense.estimate(row, &mut self.entries[*start + row..][..outcomes]);
+                    if !self.trees.is_empty() {
+                        self.trees[number] = self.tree(number);
+                    }
+                }
+            }
         }
         let terms = std::mem::take(&mut self.terms);
         self.prepare(|changed| {
@@ -81,24 +128,11 @@ impl Tables {
     }
 }
 
+fn value_in<'a>(example: &[(&str, &'a str)], variable: &Variable) -> Option<&'a str> {
+    example.iter().find(|pair| normalize(pair.0) == variable.name()).map(|pair| pair.1)
+}
+
 /// A count never fades to zero by underflow, which would make what was once seen impossible.
 fn faded(count: f64, kept: f64) -> f64 {
     if count > 0.0 && kept > 0.0 { (count * kept).max(f64::MIN_POSITIVE) } else { 0.0 }
-}
-
-/// Fills `entries` with the distribution that starts at `row` in `numbers`.
-pub(super) fn estimate(numbers: &Numbers, row: usize, entries: &mut [Wide]) {
-    for (entry, position) in entries.iter_mut().zip(row..) {
-        *entry = match numbers {
-            Numbers::Probabilities(stored) => Weight::from_stored(stored[position]).wide(),
-            Numbers::Learned { counts, prior } => {
-                Wide::from(counts[position]) + Weight::from_stored(prior[position]).wide()
-            }
-        };
-    }
-    if entries.iter().all(|entry| entry.is_zero()) {
-        entries.fill(Wide::ONE);
-    }
-    let total: Wide = entries.iter().copied().sum();
-    entries.iter_mut().for_each(|entry| *entry = *entry / total);
 }

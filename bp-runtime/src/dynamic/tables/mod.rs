@@ -1,20 +1,26 @@
 //! Tables as data: compiled questions that run on numbers which are loaded, swapped or learned.
 
 mod blueprint;
+mod fit;
 mod learn;
+mod open;
+mod prepare;
 mod set;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub use blueprint::{Blueprint, EmbeddedBlueprint, Preparation, Swappable};
+pub use blueprint::{Blueprint, Compiled, EmbeddedBlueprint, Preparation};
+pub use open::{FromOpenAnswer, OpenQuestion};
 pub use set::{Numbers, TableSet, TermTable, UnfitTables};
 
+use self::prepare::{Prepared, Room};
+use super::engine::Swapped;
 use super::executable::Constants;
-use super::names::{nearest, printable};
-use super::{Answer, AskError, Asker};
-use crate::code::GUARDED_RANGE;
-use crate::number::{Weight, Wide};
+use super::names::{nearest, normalize, printable};
+use super::sparse::Tree;
+use super::{Answer, AskError, Asker, Plan};
+use crate::number::Wide;
 use crate::{Distribution, Error, Value, filter};
 
 /// The numbers that a model's questions run on, which can change between two calls.
@@ -24,78 +30,63 @@ use crate::{Distribution, Error, Value, filter};
 #[derive(Clone)]
 pub struct Tables {
     blueprint: Arc<Blueprint>,
+    sizes: open::Sizes,
     /// For each term of the model, its numbers and where they start in `entries`.
     terms: Vec<Option<(Numbers, usize)>>,
+    /// The probabilities of the dense tables.
     entries: Vec<Wide>,
+    /// The probabilities of each term, if a question is open.
+    trees: Vec<Tree>,
     /// For each question.
     prepared: Vec<Prepared>,
     /// The share of a distribution's counts that survives each example of it.
     kept: f64,
-    /// Room to prepare in, so that learning allocates nothing.
     room: Room,
-}
-
-#[derive(Clone)]
-struct Prepared {
-    constants: Vec<f64>,
-    /// For each preparation, whether its entries lie further apart than the plan's guards assume.
-    too_spread: Vec<bool>,
-}
-
-#[derive(Clone)]
-struct Room {
-    scratch: Vec<f64>,
-    table: Vec<Wide>,
 }
 
 impl Tables {
     #[doc(hidden)]
-    pub fn new(blueprint: Arc<Blueprint>) -> Self {
-        let frames = blueprint
-            .questions
-            .iter()
-            .flat_map(|question| &question.preparations)
-            .map(|preparation| *preparation.code.code().frame);
-        let room = Room {
-            scratch: vec![0.0; frames.clone().map(|frame| frame.scratch_len()).max().unwrap_or(0)],
-            table: vec![Wide::ZERO; frames.map(|frame| frame.answer as usize).max().unwrap_or(0)],
-        };
-        let prepared = blueprint.questions.iter().map(|question| Prepared {
-            constants: question.plan.executable().code().constants.to_vec(),
-            too_spread: vec![false; question.preparations.len()],
-        });
+    pub fn new(blueprint: Arc<Blueprint>) -> Result<Self, UnfitTables> {
         let mut tables = Self {
+            sizes: open::Sizes::new(),
             terms: Vec::new(),
             entries: Vec::new(),
-            prepared: prepared.collect(),
+            trees: Vec::new(),
+            prepared: blueprint.questions.iter().map(|(_, it)| Prepared::new(it)).collect(),
             kept: 1.0,
-            room,
+            room: Room::new(&blueprint),
             blueprint: Arc::clone(&blueprint),
         };
-        tables.load(&blueprint.built_in).expect("a model's own tables fit it");
-        tables
+        tables.load(&blueprint.built_in).map(|()| tables)
     }
 
-    /// Replaces every table by that of `set`, matched by names and labels. If the set does not fit
-    /// the model, the old tables stay in force.
+    /// Replaces every table by that of `set`, matched by names and labels, and gives each `open`
+    /// type the set's size. If the set does not fit the model, the old tables stay in force.
     pub fn load(&mut self, set: &TableSet) -> Result<(), UnfitTables> {
-        let fitted = set.fitted_to(&self.blueprint.built_in)?;
+        let blueprint = Arc::clone(&self.blueprint);
+        let (fitted, sizes) = set.fitted_to(&blueprint.built_in)?;
+        if sizes != self.sizes {
+            let mut prepared = self.prepared.clone();
+            for ((_, question), prepared) in blueprint.questions.iter().zip(&mut prepared) {
+                if let Compiled::Open(question) = question {
+                    *prepared = Prepared::Open(question.sized(&sizes)?);
+                }
+            }
+            (self.prepared, self.sizes) = (prepared, sizes);
+        }
         self.entries.clear();
         self.terms.clear();
-        for (numbers, term) in fitted.into_iter().zip(&self.blueprint.built_in.terms) {
+        for (numbers, term) in fitted.into_iter().zip(&blueprint.built_in.terms) {
             let start = self.entries.len();
-            if let Some(
-                numbers @ (Numbers::Probabilities(entries)
-                | Numbers::Learned { counts: entries, .. }),
-            ) = &numbers
-            {
-                self.entries.resize(start + entries.len(), Wide::ZERO);
+            if let Some(dense) = numbers.as_ref().and_then(Numbers::dense) {
+                self.entries.resize(start + dense.len(), Wide::ZERO);
                 let rows = self.entries[start..].chunks_mut(term.outcomes()).enumerate();
-                rows.for_each(|(row, entries)| {
-                    learn::estimate(numbers, row * entries.len(), entries)
-                });
+                rows.for_each(|(row, entries)| dense.estimate(row * entries.len(), entries));
             }
             self.terms.push(numbers.map(|numbers| (numbers, start)));
+        }
+        if self.prepared.iter().any(|question| matches!(question, Prepared::Open(_))) {
+            self.trees = (0..self.terms.len()).map(|term| self.tree(term)).collect();
         }
         self.prepare(|_| true);
         Ok(())
@@ -104,69 +95,62 @@ impl Tables {
     /// The tables as they are now, with all that has been learned.
     pub fn save(&self) -> TableSet {
         let mut set = self.blueprint.built_in.clone();
-        for (term, (numbers, _)) in set
-            .terms
-            .iter_mut()
-            .zip(&self.terms)
-            .filter_map(|(term, own)| Some((term, own.as_ref()?)))
-        {
-            term.numbers = Some(numbers.clone());
+        set.resize(&self.sizes);
+        for (term, own) in set.terms.iter_mut().zip(&self.terms) {
+            if let Some((numbers, _)) = own {
+                term.numbers = Some(numbers.clone());
+            }
         }
         set
     }
 
     /// An asker for the declared question `name`, to use with these tables or any clone of them.
     pub fn asker(&self, name: &str) -> Result<Asker, AskError> {
-        let questions = &self.blueprint.questions;
-        let Some(found) =
-            questions.iter().find(|question| question.name == super::names::normalize(name))
-        else {
-            let hint = nearest(name, questions.iter().map(|question| &question.name))
-                .map(|near| format!("; did you mean `{}`?", printable(near)));
-            return Err(AskError::Invalid(format!(
-                "there is no question `{}`{}",
-                printable(name),
-                hint.unwrap_or_default()
-            )));
+        let names = self.blueprint.questions.iter().map(|question| &question.0);
+        let Some(found) = names.clone().position(|own| *own == normalize(name)) else {
+            let hint =
+                nearest(name, names).map(|near| format!("; did you mean `{}`?", printable(near)));
+            let (name, hint) = (printable(name), hint.unwrap_or_default());
+            return Err(AskError::Invalid(format!("there is no question `{name}`{hint}")));
         };
-        let mut asker = found.plan.asker();
+        let mut asker = self.plan(found).ok_or(Error::NoSize)?.asker();
         self.restart(&mut asker).map(|()| asker)
     }
 
     /// [`Asker::ask`], on these tables.
     pub fn ask<'a>(&self, asker: &'a mut Asker) -> Result<Answer<'a>, AskError> {
-        asker.run(Some(self.constants(self.question_of(asker)?)), false)
+        asker.run(Some(self.swapped(self.question_of(asker)?)), false)
     }
 
     /// [`Asker::step`], on these tables.
     pub fn step<'a>(&self, asker: &'a mut Asker) -> Result<Answer<'a>, AskError> {
-        asker.run(Some(self.constants(self.question_of(asker)?)), true)
+        asker.run(Some(self.swapped(self.question_of(asker)?)), true)
     }
 
     /// [`Asker::restart`], from these tables.
     pub fn restart(&self, asker: &mut Asker) -> Result<(), AskError> {
-        self.start(self.question_of(asker)?, asker.belief_mut());
+        let question = self.question_of(asker)?;
+        match &self.blueprint.questions[question].1 {
+            Compiled::Dense { .. } => self.start(question, asker.belief_mut()),
+            Compiled::Open(OpenQuestion { filter: None, .. }) => {}
+            Compiled::Open(_) => asker.belief_mut().copy_from_slice(&self.open_start(question)?),
+        }
         Ok(())
     }
 
-    /// Writes the belief before the first step, if `question` is a filter.
+    /// Writes the belief before the first step, if `question` is a dense filter.
     #[doc(hidden)]
     pub fn start(&self, question: usize, belief: &mut [Wide]) {
-        if let Some(start) = &self.blueprint.questions[question].start {
+        if let Compiled::Dense { start: Some(start), .. } = &self.blueprint.questions[question].1 {
             let (mut slots, mut scratch) = (start.slots(), start.scratch());
-            start
-                .call(
-                    &mut slots,
-                    &[],
-                    &self.entries[..start.code().frame.carried as usize],
-                    &mut scratch,
-                )
-                .expect("a start takes the entries")
-                .table(belief);
+            let entries = &self.entries[..start.code().frame.carried as usize];
+            let call = start.call(&mut slots, &[], entries, &mut scratch);
+            call.expect("a start takes the entries").table(belief);
         }
     }
 
-    /// Answers `question` for generated code. A filter gives its belief, and room for its joint answer.
+    /// Answers the dense `question` for generated code. A filter gives its belief, and room for its
+    /// joint answer.
     #[doc(hidden)]
     #[inline]
     pub fn answer<T: Value, const N: usize>(
@@ -177,72 +161,67 @@ impl Tables {
         weights: &[f64],
         scratch: &mut [f64],
     ) -> Result<Distribution<T, N>, Error> {
-        let (plan, constants, mut answer) =
-            (&self.blueprint.questions[question].plan, Some(self.constants(question)), [0.0; N]);
+        let (plan, constants) =
+            (self.plan(question).ok_or(Error::NoSize)?, self.constants(question));
+        let (code, mut answer) = (plan.engine().dense().ok_or(Error::NoSize)?, [0.0; N]);
         match filter.zip(plan.carry()) {
-            None => drop(
-                plan.executable()
-                    .call_on(constants, slots, weights, &[], scratch)?
-                    .answer(&mut answer)?,
-            ),
+            None => {
+                code.call_on(constants, slots, weights, &[], scratch)?.answer(&mut answer)?;
+            }
             Some(((belief, joint), carry)) => {
-                plan.executable().call_on(constants, slots, weights, belief, scratch)?.table(joint);
+                code.call_on(constants, slots, weights, belief, scratch)?.table(joint);
                 filter::split(joint, &carry.places, &mut answer, Some(belief))?;
             }
         }
         Ok(crate::distribution::ready(answer))
     }
 
+    /// `None` for an open question whose types have no sizes yet.
+    #[inline]
+    fn plan(&self, question: usize) -> Option<&Plan> {
+        match (&self.blueprint.questions[question].1, &self.prepared[question]) {
+            (Compiled::Dense { plan, .. }, _) => Some(plan),
+            (_, Prepared::Open(sized)) => sized.as_ref().map(|sized| &sized.plan),
+            (_, Prepared::Dense { .. }) => None,
+        }
+    }
+
     fn question_of(&self, asker: &Asker) -> Result<usize, AskError> {
-        let found = self
-            .blueprint
-            .questions
-            .iter()
-            .position(|question| Arc::ptr_eq(&question.plan.0, &asker.plan().0));
-        found.ok_or_else(|| {
+        let is_its = |&question: &usize| {
+            self.plan(question).is_some_and(|plan| Arc::ptr_eq(&plan.0, &asker.plan().0))
+        };
+        (0..self.prepared.len()).find(is_its).ok_or_else(|| {
+            let resized = if self.sizes.is_empty() { "" } else { ", or they have other sizes now" };
             AskError::Invalid(format!(
-                "this asker of {} was not made by these tables",
+                "this asker of {} was not made by these tables{resized}",
                 asker.plan()
             ))
         })
     }
 
     #[inline]
-    fn constants(&self, question: usize) -> Constants<'_> {
-        let Prepared { constants, too_spread } = &self.prepared[question];
-        Constants { numbers: constants, need_wide: too_spread.contains(&true) }
+    fn constants(&self, question: usize) -> Option<Constants<'_>> {
+        let Prepared::Dense { constants, too_spread } = &self.prepared[question] else {
+            return None;
+        };
+        Some(Constants { numbers: constants, need_wide: too_spread.contains(&true) })
     }
 
-    /// Runs again each preparation that reads a table whose start is `changed`.
-    fn prepare(&mut self, changed: impl Fn(usize) -> bool) {
-        let Room { scratch, table } = &mut self.room;
-        for (question, prepared) in self.blueprint.questions.iter().zip(&mut self.prepared) {
-            let preparations = question.preparations.iter().zip(&mut prepared.too_spread);
-            for (Preparation { code, at, .. }, too_spread) in
-                preparations.filter(|(it, _)| it.reads.iter().any(|&start| changed(start)))
-            {
-                let frame = code.code().frame;
-                let table = &mut table[..frame.answer as usize];
-                code.call(&mut [], &[], &self.entries[..frame.carried as usize], scratch)
-                    .expect("a preparation takes the entries")
-                    .table(table);
-                *too_spread = store(table, &mut prepared.constants[*at..]);
+    fn swapped(&self, question: usize) -> Swapped<'_> {
+        self.constants(question).map_or(Swapped::Trees(&self.trees), Swapped::Constants)
+    }
+
+    fn tree(&self, term: usize) -> Tree {
+        let shape = &self.blueprint.built_in.terms[term];
+        let sizes = shape.sizes(&self.sizes);
+        match &self.terms[term] {
+            None => Tree::ZERO,
+            Some((Numbers::Sparse(counts), _)) => counts.tree(&sizes, shape.right.len()),
+            Some((_, start)) => {
+                Tree::dense(&sizes, &|entry| Tree::Leaf(self.entries[start + entry]))
             }
         }
     }
-}
-
-/// Stores `table`, scaled so that its largest entry is one, and returns whether its smallest is too
-/// small for plain numbers.
-fn store(table: &[Wide], constants: &mut [f64]) -> bool {
-    let largest = table.iter().copied().fold(Wide::ZERO, Wide::max);
-    let mut too_spread = false;
-    for (constant, &entry) in constants.iter_mut().zip(table) {
-        let scaled = if entry.is_zero() { entry } else { entry / largest };
-        too_spread |= !scaled.is_zero() && scaled.exponent < -GUARDED_RANGE;
-        *constant = Weight::from(scaled).stored();
-    }
-    too_spread
 }
 
 impl fmt::Debug for Tables {

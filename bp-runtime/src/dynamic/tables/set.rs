@@ -1,16 +1,16 @@
-//! A set of tables as it is stored, and how it is matched to a model.
+//! A set of tables as it is stored.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::dynamic::names::{normalize, printable};
+use super::open::Sizes;
+use crate::dynamic::names::printable;
+use crate::dynamic::sparse::Counts;
 use crate::dynamic::stored::Version;
 use crate::dynamic::{Values, Variable};
 use crate::number::{Weight, Wide};
-
-/// How far from one a distribution may sum.
-const SUM_TOLERANCE: f64 = 1e-6;
 
 /// The tables of a program, with their labels and any counts. It is a serde value, of format
 /// version 1, so a game can save and load it with no compiler linked in.
@@ -25,6 +25,9 @@ pub struct TableSet {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TermTable {
+    /// For a term of a program that is reached through `use`: the name after each `as` on the way.
+    #[serde(default)]
+    pub within: Vec<String>,
     /// Its left side.
     pub left: Vec<Variable>,
     /// Its right side.
@@ -48,11 +51,50 @@ pub enum Numbers {
         /// What is imagined, as [`Weight::stored`] gives it.
         prior: Vec<f64>,
     },
+    /// The same, for a term that has an `open` variable.
+    Sparse(Counts),
+}
+
+/// Numbers that have an entry for every combination.
+#[derive(Clone, Copy)]
+pub(super) struct Dense<'a> {
+    pub counts: Option<&'a [f64]>,
+    /// The probabilities, or the prior if there are counts.
+    pub stored: &'a [f64],
+}
+
+impl Numbers {
+    pub(super) fn dense(&self) -> Option<Dense<'_>> {
+        match self {
+            Self::Probabilities(stored) => Some(Dense { counts: None, stored }),
+            Self::Learned { counts, prior } => Some(Dense { counts: Some(counts), stored: prior }),
+            Self::Sparse(_) => None,
+        }
+    }
+}
+
+impl Dense<'_> {
+    pub fn len(self) -> usize {
+        self.stored.len()
+    }
+
+    /// Fills `entries` with the distribution that starts at `row`.
+    pub fn estimate(self, row: usize, entries: &mut [Wide]) {
+        for (entry, position) in entries.iter_mut().zip(row..) {
+            let count = self.counts.map_or(0.0, |counts| counts[position]);
+            *entry = Wide::from(count) + Weight::from_stored(self.stored[position]).wide();
+        }
+        if entries.iter().all(|entry| entry.is_zero()) {
+            entries.fill(Wide::ONE);
+        }
+        let total: Wide = entries.iter().copied().sum();
+        entries.iter_mut().for_each(|entry| *entry = *entry / total);
+    }
 }
 
 /// Why a [`TableSet`] does not fit a model. It names the term.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct UnfitTables(String);
+pub struct UnfitTables(pub(super) String);
 
 impl fmt::Display for UnfitTables {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -68,29 +110,16 @@ impl TableSet {
         Self { version: Version, terms }
     }
 
-    /// The numbers of this set for each term of `model`, laid out as that lays them out.
-    pub(super) fn fitted_to(&self, model: &Self) -> Result<Vec<Option<Numbers>>, UnfitTables> {
-        let mut own = std::collections::BTreeMap::new();
-        for term in &self.terms {
-            own.entry(term.key()).or_insert_with(Vec::new).push(term);
-        }
-        let fitted = model.terms.iter().map(|wanted| {
-            let found = own
-                .get_mut(&wanted.key())
-                .filter(|found| !found.is_empty())
-                .map(|found| found.remove(0));
-            let fitted = found
-                .ok_or_else(|| "is missing, or has other variables".to_owned())
-                .and_then(|found| found.fitted_to(wanted));
-            fitted.map_err(|fault| UnfitTables(format!("`{wanted}` {fault}")))
-        });
-        let fitted = fitted.collect::<Result<_, _>>()?;
-        match own.values().flatten().next() {
-            Some(extra) => Err(UnfitTables(format!(
-                "`{extra}` is not in the model, or is there twice; compile a model that has it"
-            ))),
-            None => Ok(fitted),
-        }
+    /// The names of its open types.
+    pub(super) fn open_types(&self) -> BTreeSet<String> {
+        let variables = self.terms.iter().flat_map(TermTable::variables);
+        variables.filter_map(|variable| variable.values().open_type().map(str::to_owned)).collect()
+    }
+
+    pub(super) fn resize(&mut self, sizes: &Sizes) {
+        let sides =
+            self.terms.iter_mut().flat_map(|term| term.left.iter_mut().chain(&mut term.right));
+        sides.for_each(|variable| variable.resize(sizes));
     }
 }
 
@@ -104,114 +133,13 @@ impl TermTable {
         self.left.iter().map(|variable| variable.values().count()).product()
     }
 
-    /// A term is known by its sets of variables, whatever their order.
-    fn key(&self) -> [std::collections::BTreeSet<std::borrow::Cow<'_, str>>; 2] {
-        [&self.left, &self.right]
-            .map(|side| side.iter().map(|variable| normalize(variable.name())).collect())
-    }
-
-    /// Its numbers in the layout of `wanted`, which has the same variables; `None` for a structure.
-    fn fitted_to(&self, wanted: &Self) -> Result<Option<Numbers>, String> {
-        if self.variables().count() != wanted.variables().count() {
-            return Err("names a variable twice".into());
-        }
-        let moves: Vec<Vec<usize>> =
-            wanted.variables().map(|variable| self.moves(variable)).collect::<Result<_, _>>()?;
-        if wanted.structure.is_some() {
-            let same = self.structure == wanted.structure;
-            return if same {
-                Ok(None)
-            } else {
-                Err("has another form, and only a table can be swapped; compile the model again"
-                    .into())
-            };
-        }
-        let positions = moves.iter().fold(vec![0], |positions, moves| {
-            positions.iter().flat_map(|start| moves.iter().map(move |step| start + step)).collect()
-        });
-        let reordered = |entries: &[f64]| {
-            if entries.len() != positions.len() {
-                return Err(format!("has {} entries, and not {}", entries.len(), positions.len()));
-            }
-            Ok(positions.iter().map(|&position| entries[position]).collect::<Vec<f64>>())
+    /// How many values each variable has, where open types have these `sizes`.
+    pub(super) fn sizes(&self, sizes: &Sizes) -> Vec<u32> {
+        let size = |values: &Values| match values {
+            Values::Open { name, .. } => sizes.get(name).copied().unwrap_or(Values::MOST_OPEN),
+            closed => closed.count() as u32,
         };
-        let numbers = match self.numbers.as_ref().ok_or("has no table; give it one")? {
-            Numbers::Probabilities(entries) => Numbers::Probabilities(reordered(entries)?),
-            Numbers::Learned { counts, prior } => {
-                Numbers::Learned { counts: reordered(counts)?, prior: reordered(prior)? }
-            }
-        };
-        wanted.check(&numbers).map(|()| Some(numbers))
-    }
-
-    /// How far each value of `wanted` moves a position in this table.
-    fn moves(&self, wanted: &Variable) -> Result<Vec<usize>, String> {
-        let name = printable(wanted.name());
-        let is_it = |variable: &&Variable| normalize(variable.name()) == wanted.name();
-        let own = self
-            .variables()
-            .find(is_it)
-            .map(Variable::values)
-            .filter(|values| values.is_sound())
-            .ok_or_else(|| format!("has no values for `{name}`"))?;
-        if own.count() != wanted.values().count() {
-            return Err(format!(
-                "gives `{name}` {} values, and the model gives it {}",
-                own.count(),
-                wanted.values().count()
-            ));
-        }
-        if matches!((own, wanted.values()), (Values::Bins { .. }, Values::Bins { .. }))
-            && own != wanted.values()
-        {
-            return Err(format!(
-                "gives `{name}` other bins than the model; compile the model again"
-            ));
-        }
-        let later = self.variables().rev().take_while(|variable| !is_it(variable));
-        let stride = later.map(|variable| variable.values().count()).fold(1, usize::saturating_mul);
-        let indices: std::collections::HashMap<String, usize> =
-            own.labels().map(|label| normalize(&label).into_owned()).zip(0..).collect();
-        let index = |label: std::borrow::Cow<'_, str>| {
-            indices
-                .get(&*label)
-                .ok_or_else(|| format!("lacks the value `{}` of `{name}`", printable(&label)))
-        };
-        wanted.values().labels().map(|label| Ok(index(label)?.saturating_mul(stride))).collect()
-    }
-
-    fn check(&self, numbers: &Numbers) -> Result<(), String> {
-        let (entries, counts) = match numbers {
-            Numbers::Probabilities(entries) => (entries, &[][..]),
-            Numbers::Learned { counts, prior } => (prior, &counts[..]),
-        };
-        let mut invalid = entries
-            .iter()
-            .filter(|&&entry| !Weight::is_stored(entry))
-            .chain(counts.iter().filter(|count| !(0.0..f64::INFINITY).contains(*count)));
-        if let Some(entry) = invalid.next() {
-            return Err(format!("has the entry {entry}, which is negative or not finite"));
-        }
-        let sums = entries.chunks(self.outcomes()).map(|row| {
-            row.iter().map(|&entry| Weight::from_stored(entry).wide()).sum::<Wide>().to_f64()
-        });
-        match sums
-            .enumerate()
-            .find(|(_, sum)| counts.is_empty() && (sum - 1.0).abs() > SUM_TOLERANCE)
-        {
-            Some((row, sum)) => {
-                Err(format!("adds up to {sum}{}, and not to 1", self.describe_row(row)))
-            }
-            None => Ok(()),
-        }
-    }
-
-    fn describe_row(&self, row: usize) -> String {
-        if self.right.is_empty() {
-            String::new()
-        } else {
-            format!(" when {}", crate::Outcome::new(&self.right, row, 0.0))
-        }
+        self.variables().map(|variable| size(variable.values())).collect()
     }
 }
 
@@ -220,6 +148,7 @@ impl fmt::Display for TermTable {
         let [left, right] = [&self.left, &self.right].map(|side| {
             side.iter().map(|variable| printable(variable.name())).collect::<Vec<_>>().join(" ")
         });
+        self.within.iter().try_for_each(|program| write!(f, "{}.", printable(program)))?;
         write!(f, "P({left}{}{right})", if right.is_empty() { "" } else { " | " })
     }
 }

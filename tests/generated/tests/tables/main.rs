@@ -1,5 +1,7 @@
 //! Generated code on tables that are swapped or taught.
 
+mod open;
+
 use bp_lang::Program;
 use bp_runtime::Value;
 use bp_tests::assert_close;

@@ -1,0 +1,122 @@
+//! `open` types: the tables over them, and how a checked model is given their sizes.
+//!
+//! No form over an open type depends on its size. So a file is checked without the sizes, and the
+//! program that uses or extends it can still change them.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use bp_runtime::compiler::sparse;
+
+use super::{Count, Form, Model, Term, Type, Values, Variable};
+
+/// The size of each open type that has one, by its name.
+pub(crate) type Sizes = BTreeMap<String, u32>;
+
+/// The counts that are not zero, by the indices of the values of a term's right side and then its left.
+pub(crate) type Seen = BTreeMap<Vec<u32>, Count>;
+
+/// A learned table of a term that has an open variable.
+#[derive(Clone, Debug)]
+pub(crate) struct Sparse {
+    pub prior: f64,
+    pub seen: Seen,
+}
+
+impl Sparse {
+    pub fn counts(&self) -> sparse::Counts {
+        let seen = self.seen.iter().map(|(key, count)| (key.clone(), count.to_f64()));
+        sparse::Counts { prior: self.prior, seen: seen.collect() }
+    }
+}
+
+impl Variable {
+    pub fn open_type(&self) -> Option<&str> {
+        self.ty.values.open_type()
+    }
+}
+
+impl Model {
+    pub fn is_open(&self, term: &Term) -> bool {
+        term.right.iter().chain(&term.left).any(|&var| self.variable(var).open_type().is_some())
+    }
+
+    /// Itself, and each model whose questions it uses at any depth.
+    pub fn with_used(&self) -> Vec<&Self> {
+        let (mut models, mut seen, mut next) = (vec![self], HashSet::new(), 0);
+        while let Some(&model) = models.get(next) {
+            let used = model.terms.iter().flat_map(|term| term.form.questions());
+            models
+                .extend(used.filter(|it| seen.insert(Arc::as_ptr(&it.model))).map(|it| &*it.model));
+            next += 1;
+        }
+        models
+    }
+
+    /// The first variable of each open type of those models.
+    pub fn open_variables(&self) -> Vec<&Variable> {
+        let mut seen = HashSet::new();
+        let variables = self.with_used().into_iter().flat_map(|model| &model.variables);
+        variables.filter(|it| it.open_type().is_some_and(|name| seen.insert(name))).collect()
+    }
+
+    /// The first of them whose type has no size.
+    pub fn unsized_variable(&self) -> Option<&Variable> {
+        self.open_variables().into_iter().find(|variable| variable.ty.is_unsized())
+    }
+
+    /// The sizes that its open types have.
+    pub fn sizes(&self) -> Sizes {
+        let sized = self.open_variables().into_iter().filter_map(|it| match &it.ty.values {
+            Values::Open { name, size } => Some((name.clone(), (*size)?)),
+            _ => None,
+        });
+        sized.collect()
+    }
+
+    /// Gives each open type the size that `sizes` has for it, or none.
+    pub fn resize(&mut self, sizes: &Sizes) {
+        if !self.open_variables().is_empty() {
+            Resizer { sizes, types: HashMap::new(), models: HashMap::new() }.model(self);
+        }
+    }
+}
+
+impl Type {
+    pub fn is_unsized(&self) -> bool {
+        matches!(self.values, Values::Open { size: None, .. })
+    }
+}
+
+/// What was shared before stays shared.
+struct Resizer<'a> {
+    sizes: &'a Sizes,
+    types: HashMap<String, Arc<Type>>,
+    /// The old model is kept, so that no other takes its address.
+    models: HashMap<*const Model, [Arc<Model>; 2]>,
+}
+
+impl Resizer<'_> {
+    fn model(&mut self, model: &mut Model) {
+        for ty in model.types.iter_mut().chain(model.variables.iter_mut().map(|it| &mut it.ty)) {
+            if let Some(name) = ty.values.open_type() {
+                let values =
+                    Values::Open { name: name.to_owned(), size: self.sizes.get(name).copied() };
+                let resized = || Arc::new(Type { values, ..Type::clone(ty) });
+                *ty = Arc::clone(self.types.entry(name.to_owned()).or_insert_with(resized));
+            }
+        }
+        model.terms.iter_mut().for_each(|term| self.form(&mut term.form));
+    }
+
+    fn form(&mut self, form: &mut Form) {
+        form.edit_questions(&mut |used| {
+            let old = Arc::clone(&used.model);
+            if !self.models.contains_key(&Arc::as_ptr(&old)) {
+                self.model(Arc::make_mut(&mut used.model));
+                self.models.insert(Arc::as_ptr(&old), [Arc::clone(&old), Arc::clone(&used.model)]);
+            }
+            used.model = Arc::clone(&self.models[&Arc::as_ptr(&old)][1]);
+        });
+    }
+}

@@ -1,0 +1,131 @@
+//! The two kinds of checked code, behind one way to call them.
+
+use super::Executable;
+use super::executable::Constants;
+use super::sparse::{Given, Sparse, Tree};
+use crate::Error;
+use crate::number::Wide;
+
+/// Code that can run.
+#[derive(Clone, Debug)]
+pub enum Engine {
+    /// Over flat arrays.
+    Dense(Executable),
+    /// Over trees, for large `open` types.
+    Sparse(Sparse),
+}
+
+/// The numbers that take the place of a plan's own.
+#[derive(Clone, Copy)]
+pub(super) enum Swapped<'a> {
+    Constants(Constants<'a>),
+    Trees(&'a [Tree]),
+}
+
+/// What a call gives, and the room that it works in.
+#[derive(Clone, Debug)]
+pub struct Arrays {
+    /// The given slots come first.
+    pub slots: Vec<u32>,
+    /// The weights of a call.
+    pub weights: Vec<f64>,
+    /// The beliefs of a call.
+    pub carried: Vec<Wide>,
+    scratch: Vec<f64>,
+    /// Whether sparse code is held to its limit of entries.
+    pub(super) limited: bool,
+}
+
+impl From<Executable> for Engine {
+    fn from(executable: Executable) -> Self {
+        Self::Dense(executable)
+    }
+}
+
+impl Engine {
+    /// Its code, if that is dense.
+    #[inline]
+    pub fn dense(&self) -> Option<&Executable> {
+        match self {
+            Self::Dense(executable) => Some(executable),
+            Self::Sparse(_) => None,
+        }
+    }
+
+    /// How many weights and beliefs a call gives, and how many numbers its outputs fill.
+    pub(super) fn lengths(&self) -> [usize; 3] {
+        match self {
+            Self::Dense(executable) => {
+                let frame = executable.code().frame;
+                [frame.weights, frame.carried, frame.answer].map(|len| len as usize)
+            }
+            Self::Sparse(sparse) => sparse.lengths(),
+        }
+    }
+
+    /// Every slot starts at zero, and every weight and belief at one.
+    pub(super) fn arrays(&self) -> Arrays {
+        let [weights, carried, _] = self.lengths();
+        let (slots, scratch) = match self {
+            Self::Dense(executable) => (executable.slots(), executable.scratch()),
+            Self::Sparse(sparse) => (vec![0; sparse.code().slots as usize], Vec::new()),
+        };
+        let (weights, carried) = (vec![1.0; weights], vec![Wide::ONE; carried]);
+        Arrays { slots, weights, carried, scratch, limited: true }
+    }
+
+    /// Fills `answer` with each output divided by its total, and returns the first total. For sparse
+    /// code, the caller has seen that the slots and weights are in range.
+    #[inline]
+    pub(super) fn answer(
+        &self,
+        swapped: Option<Swapped<'_>>,
+        arrays: &mut Arrays,
+        answer: &mut [f64],
+    ) -> Result<Wide, Error> {
+        match self {
+            Self::Dense(executable) => arrays.call(executable, swapped)?.answer(answer),
+            Self::Sparse(sparse) => sparse.answer(arrays.given(swapped), answer),
+        }
+    }
+
+    /// Like [`answer`](Self::answer), for the one output of code that is not sliced, undivided.
+    #[inline]
+    pub(super) fn table(
+        &self,
+        swapped: Option<Swapped<'_>>,
+        arrays: &mut Arrays,
+        table: &mut [Wide],
+    ) -> Result<(), Error> {
+        match self {
+            Self::Dense(executable) => {
+                arrays.call(executable, swapped).map(|call| call.table(table))
+            }
+            Self::Sparse(sparse) => sparse.table(arrays.given(swapped), table),
+        }
+    }
+}
+
+impl Arrays {
+    #[inline]
+    fn call<'a>(
+        &'a mut self,
+        executable: &'a Executable,
+        swapped: Option<Swapped<'a>>,
+    ) -> Result<crate::machine::Call<'a>, Error> {
+        let constants = if let Some(Swapped::Constants(own)) = swapped { Some(own) } else { None };
+        executable.call_on(
+            constants,
+            &mut self.slots,
+            &self.weights,
+            &self.carried,
+            &mut self.scratch,
+        )
+    }
+
+    fn given<'a>(&'a self, swapped: Option<Swapped<'a>>) -> Given<'a> {
+        let terms = if let Some(Swapped::Trees(trees)) = swapped { trees } else { &[] };
+        let Self { slots, weights, carried: beliefs, limited, .. } = self;
+        Given { slots, weights, beliefs, terms, limited: *limited }
+    }
+}

@@ -1,0 +1,85 @@
+//! What a question's code needs from the tables, worked out again whenever they change.
+
+use super::blueprint::Compiled;
+use super::open::SizedQuestion;
+use super::{Blueprint, Preparation, Tables};
+use crate::code::GUARDED_RANGE;
+use crate::number::{Weight, Wide};
+
+#[derive(Clone)]
+pub(super) enum Prepared {
+    Dense {
+        constants: Vec<f64>,
+        /// For each preparation, whether its entries lie further apart than the plan's guards assume.
+        too_spread: Vec<bool>,
+    },
+    /// It reads the trees as they are.
+    Open(Option<SizedQuestion>),
+}
+
+/// Room to prepare in, so that learning allocates nothing.
+#[derive(Clone)]
+pub(super) struct Room {
+    scratch: Vec<f64>,
+    table: Vec<Wide>,
+}
+
+impl Prepared {
+    pub fn new(question: &Compiled) -> Self {
+        match question {
+            Compiled::Dense { plan, preparations, .. } => Self::Dense {
+                constants: plan
+                    .engine()
+                    .dense()
+                    .map_or(Vec::new(), |it| it.code().constants.to_vec()),
+                too_spread: vec![false; preparations.len()],
+            },
+            Compiled::Open(_) => Self::Open(None),
+        }
+    }
+}
+
+impl Room {
+    pub fn new(blueprint: &Blueprint) -> Self {
+        let preparations = blueprint.questions.iter().flat_map(|(_, it)| it.preparations());
+        let frames = preparations.map(|preparation| *preparation.code.code().frame);
+        Self {
+            scratch: vec![0.0; frames.clone().map(|frame| frame.scratch_len()).max().unwrap_or(0)],
+            table: vec![Wide::ZERO; frames.map(|frame| frame.answer as usize).max().unwrap_or(0)],
+        }
+    }
+}
+
+impl Tables {
+    /// Runs again each preparation that reads a table whose start is `changed`.
+    pub(super) fn prepare(&mut self, changed: impl Fn(usize) -> bool) {
+        let Room { scratch, table } = &mut self.room;
+        for ((_, question), prepared) in self.blueprint.questions.iter().zip(&mut self.prepared) {
+            let Prepared::Dense { constants, too_spread } = prepared else { continue };
+            let preparations = question.preparations().iter().zip(too_spread);
+            for (Preparation { code, at, .. }, too_spread) in
+                preparations.filter(|(it, _)| it.reads.iter().any(|&start| changed(start)))
+            {
+                let frame = code.code().frame;
+                let table = &mut table[..frame.answer as usize];
+                code.call(&mut [], &[], &self.entries[..frame.carried as usize], scratch)
+                    .expect("a preparation takes the entries")
+                    .table(table);
+                *too_spread = store(table, &mut constants[*at..]);
+            }
+        }
+    }
+}
+
+/// Stores `table`, scaled so that its largest entry is one, and returns whether its smallest is too
+/// small for plain numbers.
+fn store(table: &[Wide], constants: &mut [f64]) -> bool {
+    let largest = table.iter().copied().fold(Wide::ZERO, Wide::max);
+    let mut too_spread = false;
+    for (constant, &entry) in constants.iter_mut().zip(table) {
+        let scaled = if entry.is_zero() { entry } else { entry / largest };
+        too_spread |= !scaled.is_zero() && scaled.exponent < -GUARDED_RANGE;
+        *constant = Weight::from(scaled).stored();
+    }
+    too_spread
+}
