@@ -22,7 +22,10 @@ pub struct Limits {
 
 impl Limits {
     pub fn options(&self) -> Options {
-        let options = Options::new().memory_limit(self.memory_limit).work_limit(self.work_limit);
+        let options = Options::new()
+            .memory_limit(self.memory_limit)
+            .work_limit(self.work_limit)
+            .parallel(true);
         match self.fused_entries {
             Some(entries) => options.fused_entries(usize::try_from(entries).unwrap_or(usize::MAX)),
             None => options,

@@ -49,7 +49,8 @@ mod simplify;
 mod tables;
 
 pub use bp_runtime::{
-    Answer, AskError, Asker, Input, Outcome, Plan, TableSet, Tables, UnfitTables, Values, Variable,
+    Answer, AskError, Asker, BatchError, Input, Outcome, Plan, TableSet, Tables, UnfitTables,
+    Values, Variable,
 };
 pub use diagnostic::{Diagnostic, Error, Severity};
 #[doc(hidden)]

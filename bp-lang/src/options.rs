@@ -11,6 +11,7 @@ pub struct Options {
     pub(crate) work_limit: u64,
     pub(crate) fused_entries: usize,
     pub(crate) swappable: bool,
+    pub(crate) parallel: bool,
     disabled: Vec<Rewrite>,
 }
 
@@ -21,6 +22,7 @@ impl Default for Options {
             work_limit: 1_000_000_000_000,
             fused_entries: 1 << 15,
             swappable: false,
+            parallel: false,
             disabled: Vec::new(),
         }
     }
@@ -61,6 +63,15 @@ impl Options {
     #[must_use]
     pub fn swappable(mut self, swappable: bool) -> Self {
         self.swappable = swappable;
+        self
+    }
+
+    /// Whether a [`Query`](crate::Query) or a [`Sequence`](crate::Sequence) may share its large
+    /// products among the threads of the current rayon pool. The answers keep the same bits.
+    #[cfg(feature = "threads")]
+    #[must_use]
+    pub fn parallel(mut self, parallel: bool) -> Self {
+        self.parallel = parallel;
         self
     }
 

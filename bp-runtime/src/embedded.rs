@@ -83,15 +83,36 @@ pub fn with_scratch<const LEN: usize, R>(work: impl FnOnce(&mut [f64]) -> R) -> 
 
 #[cfg(feature = "std")]
 fn with_thread_scratch<R>(len: usize, work: impl FnOnce(&mut [f64]) -> R) -> R {
-    std::thread_local!(static SCRATCH: core::cell::Cell<Vec<f64>> = const { core::cell::Cell::new(Vec::new()) });
+    std::thread_local!(static SCRATCH: core::cell::Cell<Scratch> = const { core::cell::Cell::new(Scratch(Vec::new())) });
     // A thread that is ending has lost its scratch, and gets a new one.
     let mut scratch = SCRATCH.try_with(core::cell::Cell::take).unwrap_or_default();
-    if scratch.len() < len {
-        scratch = vec![0.0; len];
+    if scratch.aligned().len() < len {
+        scratch = Scratch::new(len);
     }
-    let result = work(&mut scratch);
+    let result = work(scratch.aligned());
     let _ = SCRATCH.try_with(|kept| kept.set(scratch));
     result
+}
+
+/// Scratch space that starts on a cache line, so that no vector of a whole row straddles two.
+#[cfg(feature = "std")]
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scratch(Vec<f64>);
+
+#[cfg(feature = "std")]
+impl Scratch {
+    const LINE: usize = 64 / size_of::<f64>();
+
+    /// The part that only wide numbers use costs no memory until they do.
+    pub fn new(len: usize) -> Self {
+        Self(vec![0.0; len + Self::LINE])
+    }
+
+    #[inline]
+    pub fn aligned(&mut self) -> &mut [f64] {
+        let skipped = (self.0.as_ptr().addr() / size_of::<f64>()).wrapping_neg() % Self::LINE;
+        self.0.get_mut(skipped..).unwrap_or_default()
+    }
 }
 
 /// The little-endian bytes of a table. rustc reads one byte string far faster than many literals.

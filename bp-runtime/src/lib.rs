@@ -19,8 +19,8 @@ mod value;
 pub use distribution::Distribution;
 #[cfg(feature = "dynamic")]
 pub use dynamic::{
-    Answer, AskError, Asker, Input, OpenDistribution, OpenValue, Outcome, Plan, TableSet, Tables,
-    UnfitTables, Values, Variable,
+    Answer, AskError, Asker, BatchError, Input, OpenDistribution, OpenValue, Outcome, Plan,
+    TableSet, Tables, UnfitTables, Values, Variable,
 };
 pub use error::Error;
 pub use rand_core;

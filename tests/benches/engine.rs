@@ -35,7 +35,7 @@ fn answer(model: &str, question: &str) -> Result<(), Box<dyn Error>> {
         "reading_s": reading.as_secs_f64(),
         "setup_s": setup.as_secs_f64(),
         "multiply_adds": cost.multiply_adds,
-        "steps": plan.executable().code().steps.len(),
+        "steps": plan.engine().dense().map(|dense| dense.code().steps.len()),
         "stored_entries": cost.stored_entries,
     });
     println!("{costs}");

@@ -16,8 +16,6 @@ pub struct Benchmark {
     pub known: Vec<String>,
     /// The value of each known variable, and the right distribution.
     pub cases: Vec<(Vec<String>, Vec<f64>)>,
-    /// The multiply-adds for each call of the best dense plan that is known.
-    pub best_known_cost: f64,
 }
 
 impl Benchmark {
@@ -53,9 +51,6 @@ impl Benchmark {
             index,
             searched: list(&question["searched"]).iter().map(text).collect(),
             cases: list(&question["cases"]).iter().map(case).collect(),
-            best_known_cost: question["best_known_cost"]["per_case_multiply_adds"]
-                .as_f64()
-                .expect("a cost"),
             known,
         }
     }

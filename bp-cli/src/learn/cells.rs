@@ -1,6 +1,6 @@
 //! From the text of a cell to the index of a value.
 
-use bp_lang::sheet::Dialect;
+use bp_lang::sheet::{Dialect, Packed, Row};
 use bp_lang::{Values, Variable};
 use bp_runtime::compiler::{normalize, printable};
 use foldhash::HashMap;
@@ -11,6 +11,8 @@ use crate::input;
 pub struct Cells<'a> {
     variable: &'a Variable,
     labels: HashMap<&'a str, usize>,
+    /// The short labels again.
+    packed: HashMap<Packed, usize>,
 }
 
 impl<'a> Cells<'a> {
@@ -19,12 +21,24 @@ impl<'a> Cells<'a> {
             Values::Labels(labels) | Values::Bins { labels, .. } => labels.as_slice(),
             _ => &[],
         };
-        Self { variable, labels: labels.iter().map(String::as_str).zip(0..).collect() }
+        let packed = labels.iter().zip(0..).filter(|(label, _)| !label.is_empty());
+        let packed =
+            packed.filter_map(|(label, index)| Some((Packed::of(label)?, index))).collect();
+        Self { variable, packed, labels: labels.iter().map(String::as_str).zip(0..).collect() }
     }
 
-    /// The index of the value in `cell`, or `None` if it is blank.
+    /// The index of the value in a `column` of `row`, or `None` if it is blank.
     #[inline]
-    pub fn value(&self, cell: &str, dialect: Dialect) -> Result<Option<usize>, String> {
+    pub fn value(
+        &self,
+        row: &Row,
+        column: usize,
+        dialect: Dialect,
+    ) -> Result<Option<usize>, String> {
+        if let Some(&index) = row.packed(column).and_then(|cell| self.packed.get(&cell)) {
+            return Ok(Some(index));
+        }
+        let cell = row.cell(column);
         match self.labels.get(cell) {
             _ if cell.is_empty() => Ok(None),
             Some(&index) => Ok(Some(index)),

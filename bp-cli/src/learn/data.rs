@@ -127,7 +127,7 @@ fn push_values(
         return Err(format!(" {fault}"));
     }
     for (column, cells) in columns.variables.iter().zip(cells) {
-        let value = cells.value(row.cell(column.position), dialect);
+        let value = cells.value(row, column.position, dialect);
         values.push(value.map_err(|fault| in_column(columns, column.position, &fault))?);
     }
     Ok(())

@@ -7,7 +7,7 @@ use syn::ext::IdentExt;
 
 use super::embed::{self, Statics};
 use super::names::{Case, Namespace, docs};
-use super::unroll;
+use super::unroll::{self, Numbers};
 
 /// The signature of one question, and the plan behind it.
 pub(super) struct Callable<'a> {
@@ -32,6 +32,39 @@ pub(super) struct OnTables<'a> {
 }
 
 impl OnTables<'_> {
+    /// The function `name`: straight-line code where the plan is small, and the tables allow it.
+    fn function(
+        &self,
+        name: &Ident,
+        known: &(Option<TokenStream>, Option<TokenStream>),
+        answer: &TokenStream,
+    ) -> TokenStream {
+        let (tables, (parameter, argument), by_steps) =
+            (self.tables, known, self.body(&quote! { None }));
+        let statics = Statics { tables: format_ident!("numbers"), ..Statics::new(self.number) };
+        let unrolled = unroll::unroll(&self.code, &statics, Numbers::Swappable);
+        let Some(unrolled) = unrolled.filter(|it| it.reads_tables && !it.reads_indices) else {
+            return quote! { pub fn #name(tables: &#tables, #parameter) -> #answer { #by_steps } };
+        };
+        let [number, len] = [self.number, self.code.constants.len()].map(Literal::usize_unsuffixed);
+        let fallback = quote! { by_steps(tables, #argument) };
+        let (body, inline) = (
+            unrolled.body(&self.arguments, &fallback),
+            unrolled.is_short.then(|| quote! { #[inline] }),
+        );
+        quote! {
+            #inline
+            pub fn #name(tables: &#tables, #parameter) -> #answer {
+                #[cold]
+                #[inline(never)]
+                fn by_steps(tables: &#tables, #parameter) -> #answer { #by_steps }
+
+                let Some(numbers) = tables.0.plain::<#len>(#number) else { return #fallback };
+                #body
+            }
+        }
+    }
+
     /// The body of a function that has `tables` and `known`.
     fn body(&self, filter: &TokenStream) -> TokenStream {
         let (number, scratch_len) =
@@ -69,7 +102,7 @@ impl Callable<'_> {
         let Self { statics: statics @ Statics { plan, .. }, docs: function_docs, answer, .. } =
             self;
         let code = self.code;
-        let unrolled = unroll::unroll(&code, statics);
+        let unrolled = unroll::unroll(&code, statics, Numbers::BuiltIn);
         let needs_plan = unrolled.as_ref().is_none_or(|unrolled| unrolled.guarded);
         let scratch_len =
             Literal::usize_unsuffixed(if needs_plan { code.frame.scratch_len() } else { 0 });
@@ -109,9 +142,11 @@ impl Callable<'_> {
         let scratch_docs =
             docs("", &format!("How many numbers of scratch space [`{function_in}()`] needs."));
         let with_tables = self.on_tables.as_ref().map(|on_tables| {
-            let (function_with, tables) = (functions.add(&format!("{name} with"), Case::Snake), on_tables.tables);
-            let (docs, body) = (docs("", &format!("[`{name}()`] on `tables`, in place of the built-in numbers.")), on_tables.body(&quote! { None }));
-            quote! { #docs pub fn #function_with(tables: &#tables, #parameter) -> #answer { #body } }
+            let function_with = functions.add(&format!("{name} with"), Case::Snake);
+            let docs =
+                docs("", &format!("[`{name}()`] on `tables`, in place of the built-in numbers."));
+            let function = on_tables.function(&function_with, &self.parameter(), answer);
+            quote! { #docs #function }
         });
         let items = quote! {
             #function_docs

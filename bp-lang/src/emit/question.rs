@@ -15,6 +15,9 @@ use crate::plan::{Cost, show_count};
 use crate::review::codes::TOO_COSTLY;
 use crate::{Options, compile, limits, review};
 
+/// Deriving `PartialEq` for thousands of fields overflows the stack of rustc.
+const MOST_COMPARED_FIELDS: usize = 1_000;
+
 pub(super) struct Compiled<'a> {
     pub model: &'a Model,
     pub question: &'a Question,
@@ -200,10 +203,12 @@ impl<'a> Compiled<'a> {
             self.inputs.iter().all(|input| matches!(input.1, Input::Value | Input::OptionalValue));
         let lifetime = self.borrows().then(|| quote! { <'a> });
         let exact = only_values.then(|| quote! { , Eq, Hash });
+        let compared =
+            (fields.len() <= MOST_COMPARED_FIELDS).then(|| quote! { , PartialEq #exact });
         let docs = docs("", &format!("What a call of {link} knows."));
         quote! {
             #docs
-            #[derive(Clone, Copy, Debug, PartialEq #exact)]
+            #[derive(Clone, Copy, Debug #compared)]
             pub struct #name #lifetime { #(#declarations),* }
         }
     }

@@ -79,11 +79,7 @@ impl Cost {
             (0u64, code.outputs.iter().map(|output| u64::from(output.len)).max().unwrap_or(0));
         for step in &code.steps[..frame.first_draw as usize] {
             let (turns, entries) = match *step {
-                Step::Product(product) => {
-                    let per_result = u64::from(product.terms.len / 2) * u64::from(product.width)
-                        / product.row_len() as u64;
-                    (product.result_count() * per_result, product.result_count())
-                }
+                Step::Product(product) => (product.multiply_adds(), product.result_count()),
                 Step::Indexed(indexed) => (
                     code.groups::<4>(indexed.loops).iter().map(|each| u64::from(each[0])).product(),
                     indexed.len.into(),

@@ -99,6 +99,8 @@ struct Planner<'a> {
     exponent: i64,
     /// How to compute each table that is a placeholder.
     recipes: BTreeMap<Id, recipe::Recipe>,
+    /// How many bits apart the entries of a placeholder lie.
+    spread: i64,
     story: Option<story::Notes>,
 }
 
@@ -133,7 +135,8 @@ pub(crate) fn runner(
     usage: Usage,
     options: &Options,
 ) -> Result<Runner, Refusal> {
-    engine(expression, goal, usage, options).map(Runner::new)
+    engine(expression, goal, usage, options)
+        .map(|engine| Runner::new(engine).parallel(options.parallel))
 }
 
 /// The plan of a compiled question, and an account of it for people.
@@ -204,6 +207,7 @@ impl<'a> Planner<'a> {
             sliced: Vec::new(),
             exponent: 0,
             recipes: BTreeMap::new(),
+            spread: bp_runtime::compiler::GUARDED_RANGE,
             story: None,
         }
     }
@@ -263,6 +267,7 @@ impl<'a> Planner<'a> {
         if self.fused_entries.is_some() {
             self.precompute(root);
         }
+        self.share_the_range(root);
         let normalised = goal == Goal::Distribution && self.normalise_ahead(root);
         layout::arrange(&mut self.graph, root, kept, &self.variables);
         self.note_steps(root);

@@ -126,7 +126,8 @@ impl Planner<'_> {
                 let branch = self.branch(id, &dependences);
                 let table =
                     if branch.graph.nodes.iter().any(|node| matches!(node.op, Op::Given(..))) {
-                        let placeholder = self.placeholder(branch.graph[branch.root].axes.clone());
+                        let placeholder =
+                            self.placeholder(branch.graph[branch.root].axes.clone(), self.spread);
                         self.recipes.insert(id, branch);
                         placeholder
                     } else {

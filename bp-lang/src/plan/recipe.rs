@@ -12,6 +12,10 @@ use super::{Planner, layout};
 use crate::model::{Table, Var, Weight};
 use crate::simplify::{Arg, Strides};
 
+/// The bits of an exponent that the placeholders of one plan share, and the fewest that one may get.
+const SHARED_RANGE: i64 = 960;
+const LEAST_SHARE: i64 = 160;
+
 /// How to compute a table from the swappable entries. No variable in it is known.
 #[derive(Clone)]
 pub(super) struct Recipe {
@@ -28,17 +32,29 @@ impl Planner<'_> {
         let entries = graph
             .add(Op::Given(Space::Carried, start), seen_as.iter().map(|pair| pair.0).collect());
         let root = graph.add(Op::View(entries, seen_as), vars.clone());
-        let leaf = self.add_table(self.placeholder(vars));
+        let leaf = self.add_table(self.placeholder(vars, GUARDED_RANGE));
         self.recipes.insert(leaf, Recipe { graph, root });
         leaf
     }
 
-    /// A table with the widest range that the runtime lets a prepared one have, so that the guards
-    /// are placed for any.
-    pub(super) fn placeholder(&self, vars: Vec<Var>) -> Table {
+    /// Narrows a few placeholders under `root` until their product needs no guard. Tables that are
+    /// spread further than that are rare, and are still answered in wide numbers.
+    pub(super) fn share_the_range(&mut self, root: Id) {
+        let mut placeholders = self.graph.needed_for(root);
+        placeholders.retain(|id| self.recipes.contains_key(id));
+        let share = SHARED_RANGE / placeholders.len().max(1) as i64;
+        self.spread = if share >= LEAST_SHARE { share.min(GUARDED_RANGE) } else { GUARDED_RANGE };
+        for id in placeholders {
+            if let Op::Table(table) = &self.graph[id].op {
+                self.graph[id].op = Op::Table(self.placeholder(table.vars.clone(), self.spread));
+            }
+        }
+    }
+
+    /// A table whose entries lie `spread` bits apart, so that the guards are placed for any such.
+    pub(super) fn placeholder(&self, vars: Vec<Var>, spread: i64) -> Table {
         let mut weights = vec![Weight::ONE; self.variables.entries(&vars) as usize];
-        weights[0] =
-            if weights.len() > 1 { Wide::new(1.0, -GUARDED_RANGE).into() } else { weights[0] };
+        weights[0] = if weights.len() > 1 { Wide::new(1.0, -spread).into() } else { weights[0] };
         Table { vars, weights: weights.into() }
     }
 
@@ -63,7 +79,12 @@ impl Planner<'_> {
                 ..schedule
             };
             let code = lower::lower(&graph, &self.variables, &schedule).executable;
-            Some(Preparation { code, at: *at, reads: read.map(|range| range.start).collect() })
+            Some(Preparation {
+                code,
+                at: *at,
+                spread: self.spread,
+                reads: read.map(|range| range.start).collect(),
+            })
         };
         self.recipes.iter().filter_map(preparation).collect()
     }

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use bp_runtime::Variable;
-use bp_runtime::compiler::{Runner, TIE};
+use bp_runtime::compiler::TIE;
 use bp_runtime::number::Wide;
 
 use super::evidence::{Case, Observation, Seen};
@@ -87,13 +87,12 @@ impl Query<'_> {
     fn break_ties(&self, case: &Case) -> Option<BTreeMap<Var, usize>> {
         let mut expression = self.simplify(case, Scope::Answer).ok()?;
         case.searched.iter().for_each(|&var| expression.observe_optionally(var));
-        let engine = self.plan(&expression, Goal::MaxMarginals).ok()?;
-        if Cost::of_engine(&engine).multiply_adds
+        let mut runner = self.plan(&expression, Goal::MaxMarginals).ok()?;
+        if Cost::of_engine(runner.engine()).multiply_adds
             > PLANNING_PER_VARIABLE * case.searched.len() as u64
         {
             return None;
         }
-        let mut runner = Runner::new(engine);
         runner
             .given
             .slots

@@ -94,7 +94,7 @@ impl Query<'_> {
         let options = &self.program.options;
         let options = options.clone().work_limit(options.work_limit.min(CHECK_WORK));
         let planned =
-            plan::engine(&expression, Goal::Total, Usage::Once, &options).map_err(|_| TooCostly)?;
+            plan::runner(&expression, Goal::Total, Usage::Once, &options).map_err(|_| TooCostly)?;
         Ok(run(planned).is_some())
     }
 }

@@ -66,7 +66,8 @@ impl Query<'_> {
     #[doc(hidden)]
     pub fn passes(&self) -> Result<[Cost; 2], Error> {
         let expression = self.simplify(&self.case()?, Scope::Evidence)?;
-        let cost = |goal| self.plan(&expression, goal).map(|engine| Cost::of_engine(&engine));
+        let cost =
+            |goal| self.plan(&expression, goal).map(|runner| Cost::of_engine(runner.engine()));
         Ok([cost(Goal::Total)?, cost(Goal::Marginals)?])
     }
 }

@@ -15,7 +15,7 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 pub use best::Best;
-use bp_runtime::compiler::{Engine, Runner, nearest, normalize, printable};
+use bp_runtime::compiler::{Runner, nearest, normalize, printable};
 use bp_runtime::number::Wide;
 use bp_runtime::{Answer, Input, Variable};
 pub use draws::Draws;
@@ -288,15 +288,15 @@ impl<'a> Query<'a> {
         })
     }
 
-    fn plan(&self, expression: &Expression, goal: Goal<'_>) -> Result<Engine, Diagnostic> {
-        plan::engine(expression, goal, Usage::Once, &self.program.options)
+    fn plan(&self, expression: &Expression, goal: Goal<'_>) -> Result<Runner, Diagnostic> {
+        plan::runner(expression, goal, Usage::Once, &self.program.options)
             .map_err(|refusal| compile::refused(&refusal, &self.question))
     }
 }
 
 /// The outputs of a plan that takes nothing, and the first one's total; `None` if that is zero.
-fn run(engine: Engine) -> Option<(Vec<f64>, Wide)> {
-    Runner::new(engine).answer().map(|(answer, total)| (answer.to_vec(), total))
+fn run(mut runner: Runner) -> Option<(Vec<f64>, Wide)> {
+    runner.answer().map(|(answer, total)| (answer.to_vec(), total))
 }
 
 fn log10(number: Wide) -> f64 {

@@ -1,7 +1,6 @@
 //! How far each observation moved an answer: the answer with it, against the answer without.
 
 use bp_runtime::Answer;
-use bp_runtime::compiler::Runner;
 use bp_runtime::number::Wide;
 
 use super::Query;
@@ -86,7 +85,7 @@ impl Query<'_> {
 
     /// The answer to a possible `case`, undivided. Odds can lie far beyond the range of `f64`.
     fn weights(&self, case: &Case) -> Result<Vec<Wide>, Diagnostic> {
-        Ok(Runner::new(self.plan(&self.simplify(case, Scope::Answer)?, Goal::Table)?).table())
+        Ok(self.plan(&self.simplify(case, Scope::Answer)?, Goal::Table)?.table())
     }
 }
 

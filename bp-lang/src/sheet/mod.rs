@@ -17,7 +17,7 @@ use std::io::{self, Read};
 
 pub use dialect::{Ambiguous, Dialect};
 pub(crate) use grid::{CODES, Cell, Grid, grid};
-pub use row::{Fault, Kind, Row};
+pub use row::{Fault, Kind, Packed, Row};
 
 use self::split::Splitter;
 use self::window::Window;

@@ -10,14 +10,50 @@ use crate::limits;
 pub struct Row {
     text: String,
     cells: Vec<Extent>,
+    /// Its first byte in the file.
+    start: usize,
     line: u64,
     kind: Kind,
 }
 
 #[derive(Clone, Debug, Default)]
 struct Extent {
-    in_text: Range<usize>,
-    in_file: Range<usize>,
+    in_text: Range<u32>,
+    /// From the start of the row.
+    in_file: Range<u32>,
+}
+
+/// A short text as one number, which is looked up without comparing bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Packed(u128);
+
+impl Packed {
+    /// The last is for the length.
+    const BYTES: usize = size_of::<u128>();
+
+    /// `text`, if it is short enough.
+    pub fn of(text: &str) -> Option<Self> {
+        let mut bytes = [0; Self::BYTES];
+        bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+        Self::of_first(bytes, text.len())
+    }
+
+    #[inline]
+    fn of_first(bytes: [u8; Self::BYTES], len: usize) -> Option<Self> {
+        (len < Self::BYTES).then(|| {
+            Self(u128::from_le_bytes(bytes) & !(u128::MAX << (8 * len)) | (len as u128) << 120)
+        })
+    }
+}
+
+/// A row is far shorter than 4 GiB.
+fn narrow(range: Range<usize>) -> Range<u32> {
+    range.start as u32..range.end as u32
+}
+
+#[inline]
+fn widen(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
 }
 
 /// What a row holds.
@@ -71,25 +107,36 @@ impl Row {
     /// The cell in `column`, which is empty if the row has none there.
     #[inline]
     pub fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", |cell| &self.text[cell.in_text.clone()])
+        self.cells.get(column).map_or("", |cell| &self.text[widen(&cell.in_text)])
+    }
+
+    /// The same, packed, where that can be done at once.
+    #[inline]
+    pub fn packed(&self, column: usize) -> Option<Packed> {
+        let cell = widen(&self.cells.get(column)?.in_text);
+        Packed::of_first(*self.text.as_bytes().get(cell.start..)?.first_chunk()?, cell.len())
     }
 
     /// Each cell.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.cells.iter().map(|cell| &self.text[cell.in_text.clone()])
+        self.cells.iter().map(|cell| &self.text[widen(&cell.in_text)])
     }
 
     /// The bytes of the file that each cell takes, with its quotes.
     pub(super) fn places(&self) -> impl Iterator<Item = Range<usize>> {
-        self.cells.iter().map(|cell| cell.in_file.clone())
+        self.cells
+            .iter()
+            .map(|cell| widen(&cell.in_file))
+            .map(|it| self.start + it.start..self.start + it.end)
     }
 
-    pub(super) fn restart(&mut self, line: u64) {
+    pub(super) fn restart(&mut self, start: usize, line: u64) {
         self.text.clear();
         self.cells.clear();
-        (self.line, self.kind) = (line, Kind::EmptyLine);
+        (self.start, self.line, self.kind) = (start, line, Kind::EmptyLine);
     }
 
+    /// `in_file` counts from the start of the row.
     pub(super) fn push(&mut self, text: &str, in_file: Range<usize>) {
         let start = self.text.len();
         self.text.push_str(text);
@@ -99,16 +146,19 @@ impl Row {
             Kind::EmptyLine if self.cells.is_empty() && in_file.is_empty() => Kind::EmptyLine,
             Kind::EmptyLine | Kind::EmptyCells => Kind::EmptyCells,
         };
-        self.cells.push(Extent { in_text: start..self.text.len(), in_file });
+        self.cells
+            .push(Extent { in_text: narrow(start..self.text.len()), in_file: narrow(in_file) });
     }
 
-    /// Takes a `line` that is not blank, starts at the byte `offset` of the file, and is cut at `ends`.
-    pub(super) fn fill(&mut self, line: &str, ends: &[usize], offset: usize) {
+    /// Takes a `line` that is not blank, and is cut at `ends`.
+    pub(super) fn fill(&mut self, line: &str, ends: &[usize]) {
         self.text.push_str(line);
+        // So that the last cells can be packed too.
+        self.text.push_str("                ");
         let mut next = 0;
         self.cells.extend(ends.iter().map(|&end| {
             let start = std::mem::replace(&mut next, end + 1);
-            Extent { in_text: start..end, in_file: offset + start..offset + end }
+            Extent { in_text: narrow(start..end), in_file: narrow(start..end) }
         }));
         self.kind = Kind::Filled;
     }

@@ -40,7 +40,7 @@ impl Splitter {
     /// first line is given up.
     pub fn read(&mut self, window: &mut Window<'_>, row: &mut Row) -> io::Result<bool> {
         loop {
-            row.restart(window.position.line);
+            row.restart(window.position.byte, window.position.line);
             let bytes = window.bytes();
             // DOS tools end a file with Ctrl-Z.
             if window.ended && matches!(bytes, [] | [0x1a]) {
@@ -76,23 +76,17 @@ impl Splitter {
         let length = memchr::memchr3(b'\n', b'\r', b'"', bytes)
             .filter(|&end| bytes[end] != b'"' && end <= limits::ROW_BYTES)?;
         let line = str::from_utf8(&bytes[..length]).ok()?;
-        if self.ends.len() <= length {
-            self.ends.resize(length + 1, 0);
-        }
-        // Without a branch on each byte, which no processor could predict.
-        let (ends, separator) = (&mut self.ends[..=length], self.separator);
-        let (mut separators, mut unusual) = (0, false);
-        for (at, byte) in line.bytes().enumerate() {
-            ends[separators] = at;
-            separators += usize::from(byte == separator);
-            unusual |= !byte.is_ascii_graphic();
-        }
-        ends[separators] = length;
+        let separator = self.separator;
+        self.ends.clear();
+        find_all(line.as_bytes(), separator, &mut self.ends);
+        self.ends.push(length);
+        let unusual = line.bytes().fold(false, |any, byte| any | !byte.is_ascii_graphic());
         let is_padded = |cell: &str| cell.trim().len() < cell.len();
-        if separators == length || (unusual && line.split(char::from(separator)).any(is_padded)) {
+        if self.ends.len() > length || (unusual && line.split(char::from(separator)).any(is_padded))
+        {
             return None;
         }
-        row.fill(line, &ends[..=separators], window.position.byte);
+        row.fill(line, &self.ends);
         Some(length)
     }
 
@@ -116,7 +110,7 @@ impl Splitter {
             if written.starts_with(b"\"") && !is_quoted_form(written, unquoted) {
                 return Split::BadQuote;
             }
-            let place = window.position.byte + start..window.position.byte + end - padding;
+            let place = start..end - padding;
             match str::from_utf8(unquoted).map(Into::into).ok().or_else(|| text::western(unquoted))
             {
                 Some(text) => row.push(text.trim(), place),
@@ -145,4 +139,25 @@ impl Splitter {
 fn is_quoted_form(written: &[u8], unquoted: &[u8]) -> bool {
     let quotes = unquoted.iter().filter(|&&byte| byte == b'"').count();
     written.ends_with(b"\"") && written.len() == unquoted.len() + quotes + 2
+}
+
+/// Adds the position of each `wanted` byte, which is not zero. They lie too close together for
+/// `memchr`, and too irregularly for a branch on each byte, so 64 bytes at a time become a mask.
+fn find_all(bytes: &[u8], wanted: u8, found: &mut Vec<usize>) {
+    const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    for (block, start) in bytes.chunks(64).zip((0..).step_by(64)) {
+        let mut padded = [0; 64];
+        padded[..block.len()].copy_from_slice(block);
+        let mut mask = padded.as_chunks().0.iter().rfold(0, |mask, &word| {
+            let differences = u64::from_le_bytes(word) ^ u64::from_le_bytes([wanted; 8]);
+            let equal = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
+            mask << 8 | (equal >> 7).wrapping_mul(GATHER) >> 56
+        });
+        found.extend((0..mask.count_ones()).map(|_| {
+            let position = start + mask.trailing_zeros() as usize;
+            mask &= mask - 1;
+            position
+        }));
+    }
 }

@@ -242,9 +242,23 @@ impl Product {
     }
 
     /// How many results there are.
+    #[inline]
     pub fn result_count(&self) -> u64 {
         let rows = u64::from(self.blocks.len / 2) * u64::from(self.rows.len / 2);
         rows.saturating_mul(self.row_len() as u64)
+    }
+
+    /// How many terms its results have in all.
+    #[inline]
+    pub fn multiply_adds(&self) -> u64 {
+        let lists = [self.blocks, self.rows, self.terms].map(|list| u64::from(list.len / 2));
+        lists.into_iter().fold(self.width.into(), u64::saturating_mul)
+    }
+
+    /// Whether it is large enough for threads to gain. A smaller one is over before a second has joined in.
+    #[inline]
+    pub fn is_worth_sharing(&self) -> bool {
+        self.multiply_adds() >= 1 << 15
     }
 
     /// How far past the end of a run the kernel goes.

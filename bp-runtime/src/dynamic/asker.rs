@@ -21,6 +21,8 @@ pub struct Asker {
     answer: Vec<f64>,
     /// Room for a filter's joint answer.
     joint: Vec<Wide>,
+    #[cfg(feature = "threads")]
+    parallel: bool,
 }
 
 /// What a slot and a weight hold until they are set. A run refuses both.
@@ -36,6 +38,8 @@ impl Asker {
                 plan.searched().iter().map(|variable| variable.values().count()).product()
             ],
             joint: vec![Wide::ZERO; plan.carry().map_or(0, |carry| carry.places.len())],
+            #[cfg(feature = "threads")]
+            parallel: false,
             plan,
         };
         asker.clear();
@@ -143,6 +147,40 @@ impl Asker {
         }
         let answer = &dense.code().constants[start..][..self.answer.len()];
         Ok(Answer::new(self.plan.searched(), answer.into()))
+    }
+
+    /// Lets a batch, or one heavy question, use all the threads of the current rayon pool. The
+    /// answers keep the same bits.
+    #[cfg(feature = "threads")]
+    pub fn set_parallel(&mut self, parallel: bool) {
+        self.parallel = parallel;
+        self.arrays.parallel = parallel && self.plan.engine().is_heavy();
+    }
+
+    #[cfg(feature = "threads")]
+    pub(super) fn is_parallel(&self) -> bool {
+        self.parallel
+    }
+
+    #[cfg(feature = "threads")]
+    pub(super) fn for_one_thread(&self) -> Self {
+        let mut asker = self.plan.asker();
+        asker.arrays.weights.clone_from(&self.arrays.weights);
+        asker.arrays.carried.clone_from(&self.arrays.carried);
+        asker
+    }
+
+    /// How many indices a case has, and how many probabilities its answer.
+    pub(super) fn shape(&self) -> (usize, usize) {
+        (self.plan.0.sizes.len(), self.answer.len())
+    }
+
+    pub(super) fn forget_values(&mut self) {
+        for position in 0..self.plan.known().len() {
+            if let Place::Slot(_) = self.plan.0.places[position] {
+                self.forget(position);
+            }
+        }
     }
 
     /// The given slots and the weights, if all are set.

@@ -4,6 +4,8 @@ use super::Executable;
 use super::executable::Constants;
 use super::sparse::{Given, Sparse, Tree};
 use crate::Error;
+use crate::embedded::Scratch;
+use crate::machine::Call;
 use crate::number::Wide;
 
 /// Code that can run.
@@ -31,9 +33,11 @@ pub struct Arrays {
     pub weights: Vec<f64>,
     /// The beliefs of a call.
     pub carried: Vec<Wide>,
-    scratch: Vec<f64>,
+    scratch: Scratch,
     /// Whether sparse code is held to its limit of entries.
     pub(super) limited: bool,
+    /// Whether large products are shared among threads, if the feature `threads` is on.
+    pub(super) parallel: bool,
 }
 
 impl From<Executable> for Engine {
@@ -63,15 +67,23 @@ impl Engine {
         }
     }
 
+    /// Whether threads could share any of its steps.
+    pub(super) fn is_heavy(&self) -> bool {
+        let mut steps = self.dense().into_iter().flat_map(|dense| dense.code().steps);
+        steps.any(|step| matches!(step, crate::code::Step::Product(it) if it.is_worth_sharing()))
+    }
+
     /// Every slot starts at zero, and every weight and belief at one.
     pub(super) fn arrays(&self) -> Arrays {
         let [weights, carried, _] = self.lengths();
         let (slots, scratch) = match self {
-            Self::Dense(executable) => (executable.slots(), executable.scratch()),
-            Self::Sparse(sparse) => (vec![0; sparse.code().slots as usize], Vec::new()),
+            Self::Dense(executable) => {
+                (executable.slots(), Scratch::new(executable.code().frame.scratch_len()))
+            }
+            Self::Sparse(sparse) => (vec![0; sparse.code().slots as usize], Scratch::default()),
         };
         let (weights, carried) = (vec![1.0; weights], vec![Wide::ONE; carried]);
-        Arrays { slots, weights, carried, scratch, limited: true }
+        Arrays { slots, weights, carried, scratch, limited: true, parallel: false }
     }
 
     /// Fills `answer` with each output divided by its total, and returns the first total. For sparse
@@ -84,7 +96,9 @@ impl Engine {
         answer: &mut [f64],
     ) -> Result<Wide, Error> {
         match self {
-            Self::Dense(executable) => arrays.call(executable, swapped)?.answer(answer),
+            Self::Dense(executable) => {
+                arrays.call(executable, swapped, |call| call.answer(answer))?
+            }
             Self::Sparse(sparse) => sparse.answer(arrays.given(swapped), answer),
         }
     }
@@ -98,9 +112,7 @@ impl Engine {
         table: &mut [Wide],
     ) -> Result<(), Error> {
         match self {
-            Self::Dense(executable) => {
-                arrays.call(executable, swapped).map(|call| call.table(table))
-            }
+            Self::Dense(executable) => arrays.call(executable, swapped, |call| call.table(table)),
             Self::Sparse(sparse) => sparse.table(arrays.given(swapped), table),
         }
     }
@@ -108,19 +120,23 @@ impl Engine {
 
 impl Arrays {
     #[inline]
-    fn call<'a>(
-        &'a mut self,
-        executable: &'a Executable,
-        swapped: Option<Swapped<'a>>,
-    ) -> Result<crate::machine::Call<'a>, Error> {
+    fn call<R: Send>(
+        &mut self,
+        executable: &Executable,
+        swapped: Option<Swapped<'_>>,
+        work: impl FnOnce(Call<'_>) -> R + Send,
+    ) -> Result<R, Error> {
         let constants = if let Some(Swapped::Constants(own)) = swapped { Some(own) } else { None };
-        executable.call_on(
-            constants,
-            &mut self.slots,
-            &self.weights,
-            &self.carried,
-            &mut self.scratch,
-        )
+        let Self { slots, weights, carried, scratch, .. } = self;
+        let call = executable.call_on(constants, slots, weights, carried, scratch.aligned())?;
+        #[cfg(feature = "threads")]
+        if self.parallel {
+            // All of the call moves into the pool, so that its threads stay awake between the steps.
+            let mut call = call;
+            call.parallel = true;
+            return Ok(rayon::scope(|_| work(call)));
+        }
+        Ok(work(call))
     }
 
     fn given<'a>(&'a self, swapped: Option<Swapped<'a>>) -> Given<'a> {

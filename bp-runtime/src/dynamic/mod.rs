@@ -2,6 +2,7 @@
 
 mod answer;
 mod asker;
+mod batch;
 mod engine;
 mod executable;
 pub(crate) mod names;
@@ -16,6 +17,7 @@ mod values;
 
 pub use answer::{Answer, Outcome};
 pub use asker::{AskError, Asker};
+pub use batch::BatchError;
 pub use engine::Engine;
 pub use executable::{Executable, Parts};
 pub use open_distribution::{OpenDistribution, OpenValue, open_indices, open_position};

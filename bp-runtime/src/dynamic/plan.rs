@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+use super::batch::Tape;
 use super::{Answer, AskError, Asker, Engine, Values};
 use crate::code::Code;
 use crate::number::Wide;
@@ -24,6 +25,8 @@ pub(super) struct Inner {
     pub carry: Option<Carry>,
     /// If every answer is stored: the size of each slot, and how far it moves the answer.
     pub stored: Option<Vec<[u32; 2]>>,
+    /// For batches, if it is small. It is made for the first.
+    tape: OnceLock<Option<Tape>>,
     /// For each known variable, its slot or the position of its weights.
     pub places: Vec<Place>,
     /// The positions of the known variables, sorted by name.
@@ -199,7 +202,16 @@ impl Plan {
         by_name.sort_by_key(|&position| signature.known[position].0.name());
         let stored =
             engine.dense().and_then(|dense| stored(&dense.code())).filter(|_| carry.is_none());
-        Ok(Self(Arc::new(Inner { signature, engine, sizes, carry, stored, places, by_name })))
+        Ok(Self(Arc::new(Inner {
+            signature,
+            engine,
+            sizes,
+            carry,
+            stored,
+            tape: OnceLock::new(),
+            places,
+            by_name,
+        })))
     }
 
     /// Answers one case, given as pairs of a variable and its value.
@@ -232,6 +244,11 @@ impl Plan {
     /// Whether it is a filter, whose answers [`Asker::step`] carries from one call to the next.
     pub fn is_filter(&self) -> bool {
         self.0.carry.is_some()
+    }
+
+    pub(super) fn tape(&self) -> Option<(&Tape, Code<'_>)> {
+        let code = self.engine().dense().filter(|_| !self.0.signature.needs_tables)?.code();
+        Some((self.0.tape.get_or_init(|| Tape::of(&code)).as_ref()?, code))
     }
 
     #[doc(hidden)]

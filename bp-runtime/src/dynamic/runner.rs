@@ -24,6 +24,18 @@ impl Runner {
         Self { engine, given, answer: Vec::new() }
     }
 
+    /// Lets large products use the threads of the current rayon pool, if the feature `threads` is on.
+    #[must_use]
+    pub fn parallel(mut self, parallel: bool) -> Self {
+        self.given.parallel = parallel && self.engine.is_heavy();
+        self
+    }
+
+    /// Its code.
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
     /// Each output divided by its total, and the first total; `None` if that is zero.
     ///
     /// # Panics

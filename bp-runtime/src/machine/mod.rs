@@ -6,7 +6,10 @@
 
 mod kernels;
 mod plain;
+#[cfg(feature = "threads")]
+mod shared;
 mod steps;
+pub(crate) mod vectors;
 mod wide;
 
 pub use plain::rescaled;
@@ -33,6 +36,9 @@ pub(crate) struct Call<'a> {
     scratch: &'a mut [f64],
     /// Whether plain numbers are not even tried.
     wide: bool,
+    /// Whether large products are shared among threads.
+    #[cfg(feature = "threads")]
+    pub parallel: bool,
 }
 
 /// Work on the tables that the steps leave behind, in whichever numbers they were computed.
@@ -68,7 +74,16 @@ impl<'a> Call<'a> {
         if scratch.len() < code.frame.scratch_len() {
             return Err(Error::ScratchTooSmall);
         }
-        Ok(Self { checked, slots, weights, carried, scratch, wide: false })
+        Ok(Self {
+            checked,
+            slots,
+            weights,
+            carried,
+            scratch,
+            wide: false,
+            #[cfg(feature = "threads")]
+            parallel: false,
+        })
     }
 
     #[cfg(feature = "dynamic")]

@@ -8,7 +8,7 @@
 use core::ops::Range;
 
 use super::kernels::{self, Job};
-use super::{Call, Memory, Number, OutOfRange, steps};
+use super::{Call, Memory, Number, OutOfRange, steps, vectors};
 use crate::code::{Code, GUARDED_RANGE, List, Operand, Product, Space, Step};
 use crate::number::{Wide, exponent_of, power_of_two};
 
@@ -28,51 +28,14 @@ impl<'c, 'a> Plain<'c, 'a> {
         steps: Range<usize>,
         bits: &mut dyn FnMut() -> u64,
     ) -> Result<i64, OutOfRange> {
-        self.dispatch(&self.0.checked.code().steps[steps], bits)
+        let steps = &self.0.checked.code().steps[steps];
+        vectors::widest(
+            #[inline(always)]
+            || self.interpret(steps, bits),
+        )
     }
 
     /// `steps` must be among the checked ones.
-    ///
-    /// The kernels are plain loops over arrays that the compiler vectorises once for each set of
-    /// instructions. A SIMD crate would add more to a game's build than all of this one.
-    #[inline]
-    fn dispatch(
-        &mut self,
-        steps: &[Step],
-        bits: &mut dyn FnMut() -> u64,
-    ) -> Result<i64, OutOfRange> {
-        #[cfg(all(feature = "std", target_arch = "x86_64"))]
-        if std::is_x86_feature_detected!("avx512vl") {
-            // SAFETY: the processor has these instructions.
-            return unsafe { self.avx512(steps, bits) };
-        } else if std::is_x86_feature_detected!("avx2") {
-            // SAFETY: the processor has these instructions.
-            return unsafe { self.avx2(steps, bits) };
-        }
-        self.portable(steps, bits)
-    }
-
-    #[cfg(all(feature = "std", target_arch = "x86_64"))]
-    #[target_feature(enable = "avx512vl")]
-    fn avx512(&mut self, steps: &[Step], bits: &mut dyn FnMut() -> u64) -> Result<i64, OutOfRange> {
-        self.interpret(steps, bits)
-    }
-
-    #[cfg(all(feature = "std", target_arch = "x86_64"))]
-    #[target_feature(enable = "avx2")]
-    fn avx2(&mut self, steps: &[Step], bits: &mut dyn FnMut() -> u64) -> Result<i64, OutOfRange> {
-        self.interpret(steps, bits)
-    }
-
-    #[inline(never)]
-    fn portable(
-        &mut self,
-        steps: &[Step],
-        bits: &mut dyn FnMut() -> u64,
-    ) -> Result<i64, OutOfRange> {
-        self.interpret(steps, bits)
-    }
-
     #[inline(always)]
     fn interpret(
         &mut self,
@@ -124,6 +87,13 @@ impl<'c, 'a> Plain<'c, 'a> {
                 terms: pairs(product.terms),
                 width: product.width as usize,
             };
+            #[cfg(feature = "threads")]
+            if self.0.parallel
+                && product.is_worth_sharing()
+                && super::shared::product(&job, product)
+            {
+                return;
+            }
             kernels::product(&job, product.lanes, product.reduce);
         }
     }

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::{Call, Memory, Number, steps};
-use crate::code::{Code, Operand, Product, Space, Step};
+use crate::code::{Code, Lanes, Operand, Product, Space, Step};
 use crate::number::{Weight, Wide};
 
 /// A call whose scratch holds a mantissa and an exponent for each number.
@@ -21,8 +21,10 @@ impl<'c, 'a> Extended<'c, 'a> {
                 Step::Product(ref product) => self.product(&code, product),
                 Step::Rescale { out, from, len, counted: _ } => {
                     let start = code.start(from, self.0.slots);
-                    for i in 0..len as usize {
-                        self.set(out as usize + i, self.get(from.space, start + i));
+                    if (from.space, start) != (Space::Scratch, out as usize) {
+                        (0..len as usize).for_each(|i| {
+                            self.set(out as usize + i, self.get(from.space, start + i))
+                        });
                     }
                 }
                 _ => steps::run(self, &code, step, bits),
@@ -32,6 +34,17 @@ impl<'c, 'a> Extended<'c, 'a> {
 
     fn product(&mut self, code: &Code<'_>, product: &Product) {
         let (a, b) = (code.start(product.a, self.0.slots), code.start(product.b, self.0.slots));
+        if let ([block], [row], [term], Lanes::Pairwise) = (
+            code.groups::<2>(product.blocks),
+            code.groups::<2>(product.rows),
+            code.groups::<2>(product.terms),
+            product.lanes,
+        ) {
+            // Much evidence on one variable is what needs wide numbers, and it is all such products.
+            let start =
+                |side: usize| block[side] as usize + row[side] as usize + term[side] as usize;
+            return self.pairwise(product, a + start(0), b + start(1));
+        }
         let (mut current, mut result) = (0, Wide::ZERO);
         product.for_each_term(code, |term| {
             if term.out != current {
@@ -44,6 +57,34 @@ impl<'c, 'a> Extended<'c, 'a> {
         });
         self.set(product.out as usize + current, result);
     }
+
+    #[inline]
+    fn pairwise(&mut self, product: &Product, a: usize, b: usize) {
+        let (constants, scratch) = (self.0.checked.code().constants, &mut *self.0.scratch);
+        let numbers = scratch.as_chunks_mut::<2>().0;
+        let entry = |numbers: &[[f64; 2]], space, position: usize| match space {
+            Space::Scratch => unpacked(numbers[position]),
+            _ => Weight::from_stored(constants[position]).wide(),
+        };
+        for i in 0..product.width as usize {
+            let result =
+                entry(numbers, product.a.space, a + i) * entry(numbers, product.b.space, b + i);
+            numbers[product.out as usize + i] = packed(result);
+        }
+    }
+}
+
+/// The exponent is kept in the bits of a float. Counted from that of zero it is below 2⁶², so they
+/// never make a NaN, which some processors would change in passing.
+#[inline]
+fn packed(number: Wide) -> [f64; 2] {
+    [number.mantissa, f64::from_bits((number.exponent - Wide::ZERO.exponent) as u64)]
+}
+
+/// Whatever a damaged plan makes it read, the exponent is small enough to be added to another.
+#[inline]
+fn unpacked([mantissa, exponent]: [f64; 2]) -> Wide {
+    Wide { mantissa, exponent: (exponent.to_bits() & (u64::MAX >> 2)) as i64 + Wide::ZERO.exponent }
 }
 
 impl Memory for Extended<'_, '_> {
@@ -61,9 +102,7 @@ impl Memory for Extended<'_, '_> {
     fn get(&self, space: Space, position: usize) -> Wide {
         let call = &*self.0;
         match space {
-            Space::Scratch => {
-                Wide::new(call.scratch[2 * position], call.scratch[2 * position + 1] as i64)
-            }
+            Space::Scratch => unpacked(call.scratch.as_chunks().0[position]),
             Space::Weights => call.weights[position].into(),
             Space::Carried => call.carried[position],
             _ => Weight::from_stored(call.checked.code().constants[position]).wide(),
@@ -72,8 +111,7 @@ impl Memory for Extended<'_, '_> {
 
     #[inline]
     fn set(&mut self, position: usize, number: Wide) {
-        self.0.scratch[2 * position] = number.mantissa;
-        self.0.scratch[2 * position + 1] = number.exponent as f64;
+        self.0.scratch.as_chunks_mut().0[position] = packed(number);
     }
 
     fn table(&self, operand: Operand, len: usize) -> impl Iterator<Item = Wide> + Clone {

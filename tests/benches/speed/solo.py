@@ -16,10 +16,7 @@ def decision(_: Settings) -> Iterator[Record]:
 
 def threads(_: Settings) -> Iterator[Record]:
     """Lines of `what`, and the seconds that it takes on `one` thread and on `two`."""
-    if (ROOT / "tests/benches/threads.rs").exists():
-        yield from cargo.bench("threads")
-    else:
-        print("There is no tests/benches/threads.rs to run.", file=sys.stderr)
+    yield from cargo.bench("threads")
 
 
 def engine(settings: Settings) -> Iterator[Record]:

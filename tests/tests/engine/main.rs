@@ -1,6 +1,7 @@
 //! Answers through the library, against enumeration and against results worked by hand.
 
 mod allocation;
+mod batches;
 mod filters;
 mod limits;
 mod open;

@@ -20,6 +20,14 @@ const MOST_TERMS: usize = 1_500;
 /// With no more terms than this, callers may inline the function.
 const INLINED_TERMS: usize = 100;
 
+/// Where the constants of a plan come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Numbers {
+    BuiltIn,
+    /// From tables that can change, so no value of one is relied on.
+    Swappable,
+}
+
 pub(super) struct Unrolled {
     statements: Vec<Statement>,
     result: TokenStream,
@@ -29,6 +37,7 @@ pub(super) struct Unrolled {
     pub reads_tables: bool,
     pub reads_indices: bool,
     reads_slots: bool,
+    numbers: Numbers,
 }
 
 enum Statement {
@@ -38,9 +47,9 @@ enum Statement {
 }
 
 /// `code` as straight-line code, if it is small enough.
-pub(super) fn unroll(code: &Code<'_>, statics: &Statics) -> Option<Unrolled> {
+pub(super) fn unroll(code: &Code<'_>, statics: &Statics, numbers: Numbers) -> Option<Unrolled> {
     let small = code.frame.sliced == 0 && Cost::of(code).multiply_adds <= MOST_TRACED;
-    let trace = small.then(|| trace::trace(code))??;
+    let trace = small.then(|| trace::trace(code, numbers))??;
     let needed = trace.needed();
     let terms = |(array, entries): (&Array, &Vec<usize>)| match array {
         Array::Sums(sums) => entries.iter().map(|&index| sums[index].len()).sum(),
@@ -50,15 +59,16 @@ pub(super) fn unroll(code: &Code<'_>, statics: &Statics) -> Option<Unrolled> {
     let terms = trace.answer.len() + trace.arrays.iter().zip(&needed).map(terms).sum::<usize>();
     (terms <= MOST_TERMS).then(|| {
         Writer { code, statics, trace: &trace, needed: &needed, slots: BTreeSet::new() }
-            .write(terms)
+            .write(terms, numbers)
     })
 }
 
 impl Unrolled {
     /// The body of a function. `fallback` answers with the embedded plan.
     pub fn body(&self, arguments: &Arguments, fallback: &TokenStream) -> TokenStream {
-        let slots = (self.guarded || self.reads_slots).then_some(&arguments.slots);
-        let weights = match (self.guarded, arguments.has_weights) {
+        let hands_over = self.guarded && self.numbers == Numbers::BuiltIn;
+        let slots = (hands_over || self.reads_slots).then_some(&arguments.slots);
+        let weights = match (hands_over, arguments.has_weights) {
             (true, _) => Some(arguments.weights.clone()),
             // Weights that cannot change the answer are still checked.
             (false, true) => {
@@ -88,7 +98,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn write(mut self, terms: usize) -> Unrolled {
+    fn write(mut self, terms: usize, numbers: Numbers) -> Unrolled {
         // Backwards, so that a lookup is written only if its slot is read.
         let mut statements: Vec<Statement> =
             (0..self.trace.arrays.len()).rev().filter_map(|array| self.statement(array)).collect();
@@ -105,6 +115,7 @@ impl Writer<'_> {
             } else {
                 quote! { rt::normalised(#answer) }
             },
+            numbers,
             is_short: terms <= INLINED_TERMS,
             reads_tables: self.trace.arrays.iter().zip(self.needed).any(is_read),
             reads_indices: self.slots.iter().any(|&slot| slot >= self.code.frame.given),

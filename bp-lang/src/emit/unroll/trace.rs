@@ -3,6 +3,8 @@
 
 use bp_runtime::compiler::{Code, Operand, Product, Space, Step};
 
+use super::Numbers;
+
 /// A number that straight-line code can name.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Atom {
@@ -44,14 +46,16 @@ pub(super) struct Trace {
 
 struct Tracer<'a> {
     code: &'a Code<'a>,
+    numbers: Numbers,
     arrays: Vec<Array>,
     scratch: Vec<Atom>,
 }
 
 /// `None` if the plan has a step that must be a loop.
-pub(super) fn trace(code: &Code<'_>) -> Option<Trace> {
+pub(super) fn trace(code: &Code<'_>, numbers: Numbers) -> Option<Trace> {
     let mut tracer = Tracer {
         code,
+        numbers,
         arrays: vec![Array::Weights],
         scratch: vec![ZERO; code.frame.scratch as usize],
     };
@@ -124,8 +128,10 @@ impl Tracer<'_> {
                 self.arrays.push(Array::Row { from: operand, len });
                 let entry = |(index, position): (usize, usize)| {
                     let first = self.code.constants[position];
-                    let never_changes =
-                        slices.iter().all(|slice| self.code.constants[position + slice] == first);
+                    let never_changes = self.numbers == Numbers::BuiltIn
+                        && slices
+                            .iter()
+                            .all(|slice| self.code.constants[position + slice] == first);
                     if never_changes { Atom::Literal(first) } else { Atom::Entry(array, index) }
                 };
                 Some(positions.enumerate().map(entry).collect())

@@ -14,8 +14,8 @@ pub(super) struct Arena {
 }
 
 impl Arena {
-    /// The start of `len` free numbers, on a cache line of its own.
-    pub fn allocate(&mut self, len: usize) -> usize {
+    /// The start of `len` free numbers, on a cache line of its own, of which the first are `written`.
+    pub fn allocate(&mut self, len: usize, written: usize) -> usize {
         let whole = len.next_multiple_of(MOST_LANES);
         let fitting =
             self.free.iter().filter(|&(_, &free)| free >= whole).min_by_key(|&(_, &free)| free);
@@ -32,7 +32,7 @@ impl Arena {
                 self.end - whole
             }
         };
-        self.high_water = self.high_water.max(start + len);
+        self.high_water = self.high_water.max(start + written);
         start
     }
 
@@ -55,7 +55,7 @@ impl Arena {
         }
     }
 
-    /// The end of the furthest range that was ever handed out.
+    /// The end of the furthest range that is ever written.
     pub fn high_water(&self) -> usize {
         self.high_water
     }

@@ -98,7 +98,8 @@ impl Lowering<'_> {
             moves: self.moves(&buffer.start),
         };
         if buffer.space != Space::Scratch {
-            buffer.start = Strides { offset: self.arena.allocate(buffer.len), steps: Vec::new() };
+            buffer.start =
+                Strides { offset: self.arena.allocate(buffer.len, buffer.len), steps: Vec::new() };
             (buffer.space, buffer.reserved) = (Space::Scratch, buffer.len);
         }
         buffer.range =

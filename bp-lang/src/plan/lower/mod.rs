@@ -16,6 +16,9 @@ use super::graph::{Graph, Id, Op, Variables};
 use crate::model::{Table, Var};
 use crate::simplify::{Arg, Strides};
 
+/// The operands of a product that threads share have about this many entries or more.
+const LARGE_TABLE: usize = 64;
+
 /// What to run, in order.
 pub(super) struct Schedule {
     pub given: Vec<Var>,
@@ -346,13 +349,11 @@ impl Lowering<'_> {
     fn allocate(&mut self, id: Id, padding: usize, range: Range) -> u32 {
         let axes = &self.graph[id].axes;
         let len = self.variables.entries(axes) as usize;
-        let offset = self.arena.allocate(len + padding);
+        // Threads cannot share a product that reads past its operand into its own results.
+        let reserved = len + if len >= LARGE_TABLE { MOST_LANES } else { padding };
+        let offset = self.arena.allocate(reserved, len + padding);
         let start = Strides { offset, steps: Vec::new() };
-        self.place(
-            id,
-            Buffer { space: Space::Scratch, start, len, reserved: len + padding, range },
-            axes,
-        );
+        self.place(id, Buffer { space: Space::Scratch, start, len, reserved, range }, axes);
         offset as u32
     }
 

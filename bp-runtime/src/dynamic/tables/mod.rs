@@ -176,6 +176,13 @@ impl Tables {
         Ok(crate::distribution::ready(answer))
     }
 
+    /// The `LEN` constants of the dense `question`, for straight-line code, unless they need wide numbers.
+    #[doc(hidden)]
+    #[inline]
+    pub fn plain<const LEN: usize>(&self, question: usize) -> Option<&[f64; LEN]> {
+        self.constants(question).filter(|it| !it.need_wide)?.numbers.first_chunk()
+    }
+
     /// `None` for an open question whose types have no sizes yet.
     #[inline]
     fn plan(&self, question: usize) -> Option<&Plan> {
@@ -201,10 +208,10 @@ impl Tables {
 
     #[inline]
     fn constants(&self, question: usize) -> Option<Constants<'_>> {
-        let Prepared::Dense { constants, too_spread } = &self.prepared[question] else {
+        let Prepared::Dense { constants, is_plain, .. } = &self.prepared[question] else {
             return None;
         };
-        Some(Constants { numbers: constants, need_wide: too_spread.contains(&true) })
+        Some(Constants { numbers: constants, need_wide: !is_plain })
     }
 
     fn swapped(&self, question: usize) -> Swapped<'_> {

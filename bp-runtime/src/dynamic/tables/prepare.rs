@@ -3,7 +3,6 @@
 use super::blueprint::Compiled;
 use super::open::SizedQuestion;
 use super::{Blueprint, Preparation, Tables};
-use crate::code::GUARDED_RANGE;
 use crate::number::{Weight, Wide};
 
 #[derive(Clone)]
@@ -12,6 +11,8 @@ pub(super) enum Prepared {
         constants: Vec<f64>,
         /// For each preparation, whether its entries lie further apart than the plan's guards assume.
         too_spread: Vec<bool>,
+        /// Whether none does.
+        is_plain: bool,
     },
     /// It reads the trees as they are.
     Open(Option<SizedQuestion>),
@@ -33,6 +34,7 @@ impl Prepared {
                     .dense()
                     .map_or(Vec::new(), |it| it.code().constants.to_vec()),
                 too_spread: vec![false; preparations.len()],
+                is_plain: true,
             },
             Compiled::Open(_) => Self::Open(None),
         }
@@ -55,9 +57,9 @@ impl Tables {
     pub(super) fn prepare(&mut self, changed: impl Fn(usize) -> bool) {
         let Room { scratch, table } = &mut self.room;
         for ((_, question), prepared) in self.blueprint.questions.iter().zip(&mut self.prepared) {
-            let Prepared::Dense { constants, too_spread } = prepared else { continue };
-            let preparations = question.preparations().iter().zip(too_spread);
-            for (Preparation { code, at, .. }, too_spread) in
+            let Prepared::Dense { constants, too_spread, is_plain } = prepared else { continue };
+            let preparations = question.preparations().iter().zip(&mut *too_spread);
+            for (Preparation { code, at, spread, .. }, too_spread) in
                 preparations.filter(|(it, _)| it.reads.iter().any(|&start| changed(start)))
             {
                 let frame = code.code().frame;
@@ -65,20 +67,21 @@ impl Tables {
                 code.call(&mut [], &[], &self.entries[..frame.carried as usize], scratch)
                     .expect("a preparation takes the entries")
                     .table(table);
-                *too_spread = store(table, &mut constants[*at..]);
+                *too_spread = store(table, *spread, &mut constants[*at..]);
             }
+            *is_plain = !too_spread.contains(&true);
         }
     }
 }
 
-/// Stores `table`, scaled so that its largest entry is one, and returns whether its smallest is too
-/// small for plain numbers.
-fn store(table: &[Wide], constants: &mut [f64]) -> bool {
+/// Stores `table`, scaled so that its largest entry is one, and returns whether its smallest is
+/// more than `spread` bits below that.
+fn store(table: &[Wide], spread: i64, constants: &mut [f64]) -> bool {
     let largest = table.iter().copied().fold(Wide::ZERO, Wide::max);
     let mut too_spread = false;
     for (constant, &entry) in constants.iter_mut().zip(table) {
         let scaled = if entry.is_zero() { entry } else { entry / largest };
-        too_spread |= !scaled.is_zero() && scaled.exponent < -GUARDED_RANGE;
+        too_spread |= !scaled.is_zero() && scaled.exponent < -spread;
         *constant = Weight::from(scaled).stored();
     }
     too_spread

@@ -64,12 +64,17 @@ fn check(width: u32, term_count: u32, lanes: Lanes, reduce: Reduce) {
         assert_eq!(scratch[..len as usize], expected, "{product:?}");
         assert!(scratch[frame.scratch as usize..].iter().all(|untouched| untouched.is_nan()));
     };
-    compare(&|plain| plain.portable(&steps, &mut || 0));
-    compare(&|plain| plain.dispatch(&steps, &mut || 0));
+    compare(&|plain| vectors::portable(|| plain.interpret(&steps, &mut || 0)));
+    compare(&|plain| plain.run(0..1, &mut || 0));
     #[cfg(target_arch = "x86_64")]
     if std::is_x86_feature_detected!("avx2") {
         // SAFETY: the processor has these instructions.
-        compare(&|plain| unsafe { plain.avx2(&steps, &mut || 0) });
+        compare(&|plain| unsafe {
+            vectors::avx2(
+                #[inline(always)]
+                || plain.interpret(&steps, &mut || 0),
+            )
+        });
     }
 }
 

@@ -1,0 +1,121 @@
+//! Answers many cases in one call.
+
+mod tape;
+
+use std::fmt;
+
+pub(super) use self::tape::Tape;
+use super::{AskError, Asker};
+use crate::machine::vectors;
+
+/// The first case of a batch that has no answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BatchError {
+    /// Its position in the batch.
+    pub case: usize,
+    /// Why it has none.
+    pub error: AskError,
+}
+
+impl Asker {
+    /// Answers many cases, with the same bits as [`ask_indices`](Self::ask_indices) gives for each.
+    ///
+    /// `cases` has the indices of one case after another, and `answers` gets the probabilities of one
+    /// after another. Weights are those that are set. A case that has no answer gets zeros, and
+    /// does not stop the others; the error is that of the first. Afterwards no value is set.
+    ///
+    /// # Panics
+    /// If the two slices are not for the same number of whole cases.
+    pub fn ask_batch(&mut self, cases: &[u32], answers: &mut [f64]) -> Result<(), BatchError> {
+        let (given, outcomes) = self.shape();
+        assert!(
+            answers.len().is_multiple_of(outcomes)
+                && cases.len() == answers.len() / outcomes * given,
+            "each case of {} takes {given} indices and gives {outcomes} probabilities",
+            self.plan()
+        );
+        #[cfg(feature = "threads")]
+        let result = self.share(
+            cases,
+            answers,
+            if self.is_parallel() { rayon::current_num_threads() } else { 1 },
+        );
+        #[cfg(not(feature = "threads"))]
+        let result = self.answer_all(0, cases, answers);
+        self.forget_values();
+        result
+    }
+
+    /// Each thread takes a few parts, so that a slow one holds the others up less.
+    #[cfg(feature = "threads")]
+    fn share(
+        &mut self,
+        cases: &[u32],
+        answers: &mut [f64],
+        threads: usize,
+    ) -> Result<(), BatchError> {
+        use rayon::prelude::*;
+        let (given, outcomes) = self.shape();
+        let count = answers.len() / outcomes;
+        if threads == 1 || count < 2 {
+            return self.answer_all(0, cases, answers);
+        }
+        let part = count.div_ceil(4 * threads);
+        let answer = |asker: &mut Self, (number, answers): (usize, &mut [f64])| {
+            let cases = &cases[number * part * given..][..answers.len() / outcomes * given];
+            asker.answer_all(number * part, cases, answers).err()
+        };
+        let parts = answers.par_chunks_mut(part * outcomes).enumerate();
+        let errors = parts.map_init(|| self.for_one_thread(), answer).flatten();
+        errors.min_by_key(|error| error.case).map_or(Ok(()), Err)
+    }
+
+    /// `first` is the position of these cases in their batch.
+    fn answer_all(
+        &mut self,
+        first: usize,
+        cases: &[u32],
+        answers: &mut [f64],
+    ) -> Result<(), BatchError> {
+        let ((given, outcomes), plan, mut result) = (self.shape(), self.plan().clone(), Ok(()));
+        let mut on_tape = plan.tape().map(|(tape, code)| (tape, code, tape.registers()));
+        for (group, answers) in answers.chunks_mut(tape::CASES * outcomes).enumerate() {
+            let (start, count) = (group * tape::CASES, answers.len() / outcomes);
+            let cases = &cases[start * given..][..count * given];
+            if let Some((tape, code, registers)) = on_tape.as_mut().filter(|_| count == tape::CASES)
+                && are_in_range(cases, &plan.0.sizes)
+                && vectors::widest(
+                    #[inline(always)]
+                    || tape.run(code, cases, answers, registers),
+                )
+            {
+                continue;
+            }
+            for (case, answer) in answers.chunks_mut(outcomes).enumerate() {
+                match self.ask_indices(&cases[case * given..][..given]) {
+                    Ok(found) => answer.copy_from_slice(found.probabilities()),
+                    Err(error) => {
+                        answer.fill(0.0);
+                        result = result.and(Err(BatchError { case: first + start + case, error }));
+                    }
+                }
+            }
+        }
+        result
+    }
+}
+
+fn are_in_range(cases: &[u32], sizes: &[u32]) -> bool {
+    let is_in_range =
+        |case: &[u32]| case.iter().zip(sizes).fold(true, |all, (value, size)| all & (value < size));
+    cases.chunks(sizes.len().max(1)).all(is_in_range)
+}
+
+impl fmt::Display for BatchError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "in case {} of the batch, counted from 0: {}", self.case, self.error)
+    }
+}
+
+impl std::error::Error for BatchError {}

@@ -1,0 +1,87 @@
+//! Shares a large product among threads, by its rows. Each result is summed as one thread would sum
+//! it, so the number of threads changes no bit.
+
+#![expect(
+    unsafe_code,
+    reason = "threads write apart into one scratch, through the unchecked kernels"
+)]
+
+use core::ops::Range;
+
+use super::kernels::{self, Job};
+use crate::code::{MOST_LANES, Product};
+
+/// A job whose results lie apart from its operands.
+struct Shared<'a>(&'a Job<'a>, &'a Product);
+
+// SAFETY: threads only read the operands, and each writes rows of its own.
+unsafe impl Sync for Shared<'_> {}
+
+/// Runs `job` on the current rayon pool, and returns whether it could.
+///
+/// # Safety
+/// `job` must keep the promise of [`Job`] for `product`.
+#[inline(never)]
+pub(super) unsafe fn product(job: &Job<'_>, product: &Product) -> bool {
+    let (rows, threads) = (job.blocks.len() * job.rows.len(), rayon::current_num_threads());
+    let written = job.out.cast_const()..job.out.wrapping_add(rows * product.row_len()).cast_const();
+    let is_apart = |(side, start): (usize, *const f64)| {
+        let furthest =
+            |list: &[[u32; 2]]| list.iter().map(|pair| pair[side] as usize).max().unwrap_or(0);
+        let reach = furthest(job.blocks) + furthest(job.rows) + furthest(job.terms) + job.width;
+        start.wrapping_add(reach + product.overrun() as usize) <= written.start
+            || written.end <= start
+    };
+    let can = threads > 1 && rows > 1 && [(0, job.a), (1, job.b)].into_iter().all(is_apart);
+    if can {
+        Shared(job, product).split(0..rows, threads.min(rows));
+    }
+    can
+}
+
+impl Shared<'_> {
+    /// There are at least as many `rows` as `parts`.
+    fn split(&self, rows: Range<usize>, parts: usize) {
+        if parts == 1 {
+            return self.part(rows);
+        }
+        let (first, middle) = (parts / 2, rows.start + rows.len() * (parts / 2) / parts);
+        rayon::join(
+            || self.split(rows.start..middle, first),
+            || self.split(middle..rows.end, parts - first),
+        );
+    }
+
+    fn part(&self, part: Range<usize>) {
+        let Self(job @ &Job { blocks, rows, .. }, product) = *self;
+        let (row_len, last, mut next) = (product.row_len(), part.end - 1, part.start);
+        // SAFETY: these are rows of the job. Each spills at most into the row after it, so the last
+        // is computed aside.
+        unsafe {
+            while next < last {
+                let (block, row, left) = (next / rows.len(), next % rows.len(), last - next);
+                let (blocks, rows) = match left / rows.len() {
+                    whole @ 1.. if row == 0 => (&blocks[block..][..whole], rows),
+                    _ => (&blocks[block..=block], &rows[row..rows.len().min(row + left)]),
+                };
+                run(&Job { out: job.out.add(next * row_len), blocks, rows, ..*job }, product);
+                next += blocks.len() * rows.len();
+            }
+            let mut aside = vec![0.0; row_len + MOST_LANES];
+            let (blocks, rows) =
+                (&blocks[last / rows.len()..][..1], &rows[last % rows.len()..][..1]);
+            run(&Job { out: aside.as_mut_ptr(), blocks, rows, ..*job }, product);
+            job.out.add(last * row_len).copy_from_nonoverlapping(aside.as_ptr(), row_len);
+        }
+    }
+}
+
+/// # Safety
+/// As for [`kernels::product`].
+unsafe fn run(job: &Job<'_>, product: &Product) {
+    // SAFETY: as promised.
+    super::vectors::widest(
+        #[inline(always)]
+        || unsafe { kernels::product(job, product.lanes, product.reduce) },
+    );
+}
