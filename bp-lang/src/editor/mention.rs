@@ -251,10 +251,15 @@ impl Finder {
         }
     }
 
-    fn grid(&mut self, Grid { corner, columns, rows }: &Grid, site: &Site) {
+    fn grid(&mut self, Grid { corner, is_listing, columns, rows }: &Grid, site: &Site) {
         self.variables(corner.rows.iter().chain([&corner.column]), Some(&site.axes()));
-        self.values(columns.iter(), &corner.column);
-        match &corner.rows[..] {
+        let mut labelled = corner.rows.clone();
+        if *is_listing {
+            labelled.push(corner.column.clone());
+        } else {
+            self.values(columns.iter(), &corner.column);
+        }
+        match &labelled[..] {
             [only] => self.values(rows.iter().filter_map(|row| row.labels.first()), only),
             several => {
                 let labels = rows.iter().flat_map(|row| row.labels.iter().zip(several));

@@ -7,6 +7,7 @@ pub(super) const DECLARATIONS: &[Word] = &[
     ("program", "Names the program. `extends \"base.bp\"` starts it from another."),
     ("use", "`use \"other.bp\" as other` lends the types and questions of another program."),
     ("type", "Names a set of values: `type Level = { Low, High }`."),
+    ("size", "Says how many values an open type has: `size Node = 400`."),
     ("fn", "Names a formula: `fn half(a) = floor(a / 2)`."),
     ("variables", "The variables, each with its values."),
     ("decomposition", "What each variable depends on, as terms such as `P(Health | State)`."),
@@ -17,6 +18,7 @@ pub(super) const DECLARATIONS: &[Word] = &[
 pub(super) const TYPES: &[Word] = &[
     ("bool", "`false` or `true`."),
     ("bins", "Named stretches of a measurement: `bins { Low < 30, High }`."),
+    ("open", "The whole numbers from 0 to below a size that comes with the data."),
 ];
 
 pub(super) const FORMS: &[Word] = &[

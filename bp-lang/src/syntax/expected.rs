@@ -10,8 +10,8 @@ use super::{SYNTAX, UNKNOWN_FORM};
 use crate::diagnostic::{Diagnostic, Fix, Help, words};
 use crate::source::Source;
 
-const KEYWORDS: [&str; 8] =
-    ["program", "use", "type", "fn", "variables", "decomposition", "forms", "questions"];
+const KEYWORDS: [&str; 9] =
+    ["program", "use", "type", "size", "fn", "variables", "decomposition", "forms", "questions"];
 
 /// Where the grammar stopped, and what would have let it go on.
 pub(super) struct Mistake {

@@ -1,11 +1,10 @@
 """The parts that need no other engine: two of Cargo's benchmarks, and bp on the shared questions."""
 
-import sys
 from collections.abc import Iterator
 
 from . import cargo, questions, timing, workers
 from .results import Record
-from .settings import ROOT, Settings
+from .settings import Settings
 
 SECONDS = 0.15
 

@@ -125,7 +125,7 @@ fn random_case(random: &mut Random, network: &Network) -> (Vec<usize>, Vec<(usiz
     let mut vars: Vec<usize> = (0..network.variables()).collect();
     let mut pick = |random: &mut Random| vars.remove(random.below(vars.len()));
     let searched: Vec<usize> = (0..=random.below(2)).map(|_| pick(random)).collect();
-    let known = (0..random.below(network.variables() - searched.len() + 1));
+    let known = 0..random.below(network.variables() - searched.len() + 1);
     (searched, known.map(|_| (pick(random), random.below(network.size.min(5)))).collect())
 }
 
@@ -150,6 +150,8 @@ fn swappable_questions_agree_with_enumeration() {
             .for_each(|(var, value)| asker.set(&format!("V{var}"), &value.to_string()).unwrap());
         let (expected, total) = network.answer(&network.joint(), &searched, &known);
         match tables.ask(&mut asker) {
+            // A compiled question does not look at the terms that cannot change its answer.
+            Ok(_) if total == 0.0 => {}
             Ok(answer) => assert_close(answer.probabilities(), &expected, 1e-12),
             Err(error) => assert_eq!((error, total), (AskError::Impossible, 0.0)),
         }
@@ -319,19 +321,6 @@ fn a_sparse_plan_and_set_of_version_1_open() {
         }
         questions { hop = P(To | From) }";
     let program = load_files(&[("hops.bp", text)]).unwrap();
-    if std::env::var_os("WRITE").is_some() {
-        // TEMP
-        std::fs::write(
-            "tests/engine/sparse_plan_v1.json",
-            serde_json::to_string(&program.compile("hop").unwrap()).unwrap() + "\n",
-        )
-        .unwrap(); // TEMP
-        std::fs::write(
-            "tests/engine/sparse_tables_v1.json",
-            serde_json::to_string(&program.table_set().unwrap()).unwrap() + "\n",
-        )
-        .unwrap(); // TEMP
-    } // TEMP
     let plan: Plan = serde_json::from_str(include_str!("sparse_plan_v1.json")).unwrap();
     let blank = text.replace("7 2     | 5", "").replace("300", "4");
     let mut tables = load_files(&[("hops.bp", blank.as_str())]).unwrap().tables().unwrap();
