@@ -28,8 +28,8 @@ def output(*command: str | Path) -> str:
 
 def bench(name: str, *flags: str) -> list[Record]:
     """The JSON lines that `cargo bench` prints."""
-    # With either package alone, features would differ and the compiler be built twice.
-    packages = ("-p", "bp-examples", "-p", "bp-tests")
+    # With fewer packages, features would differ and the compiler be built twice.
+    packages = ("-p", "bp-examples", "-p", "bp-tests", "-p", "bp-lang-cli")
     text = output("cargo", "bench", "--quiet", *packages, "--bench", name, *flags)
     return [json.loads(line) for line in text.splitlines() if line.startswith("{")]
 

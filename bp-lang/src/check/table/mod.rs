@@ -68,7 +68,10 @@ fn read_grid<T>(
     let vars = table_vars(site);
     if *is_listing {
         let error = Diagnostic::error(BAD_CORNER, "only `counts` can be a listing");
-        let help = format!("write a grid, whose first line is `{} | …`", corner_text(site, &vars));
+        let help = match vars.len() {
+            1 => "write a list: `{ value: 0.1, … }`".to_owned(),
+            _ => format!("write a grid, whose first line is `{} | …`", corner_text(site, &vars)),
+        };
         return site.refuse(error.at(&corner.span, "this has no `\\`").with_help(help));
     }
     let Some((row_axes, column_axis)) = axes(site, grid, &vars, span) else {
