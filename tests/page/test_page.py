@@ -166,6 +166,20 @@ def test_a_large_table_is_paged_and_cut(view, tmp_path):
     expect(node(page, "A")).to_contain_text("2507100%")
 
 
+def test_an_open_type_is_shown_before_and_after_it_is_learned(view, bp, models):
+    model, log = models / "route.bp", models / "hops.csv"
+    page = view(model)
+    expect(node(page, "To")).to_contain_text("no size yet")
+    expect(card(page, "P(To | From)")).to_contain_text("until From has a size")
+    log.write_text("From,To\n0,19999\n0,19999\n0,7\n")
+    assert bp("learn", model, log, "-o", model).returncode == 0
+    # (2 + 0.0001) / (3 + 20,000 × 0.0001)
+    expect(page.locator(".outcomes .best")).to_have_text("199990.400020")
+    expect(card(page, "P(To | From)")).to_contain_text("Rows 1–24 of 20,000.")
+    first = card(page, "P(To | From)").locator("tbody tr").first
+    expect(first.locator("td").last).to_have_text("0.4")
+
+
 @pytest.mark.shared
 def test_alarm_is_laid_out_and_can_be_moved(view, networks):
     page = view(networks / "alarm.bif.gz")

@@ -34,6 +34,8 @@ struct VariableOutline<'a> {
     written: String,
     doc: &'a str,
     count: usize,
+    /// Whether it is of an open type whose size is still to come, so that `count` is only a bound.
+    sizeless: bool,
     /// Empty if there are too many.
     labels: Vec<String>,
     bounds: &'a [f64],
@@ -67,6 +69,7 @@ impl<'a> Outline<'a> {
                 written: spelling::vars(model, &[var]).to_string(),
                 doc: &variable.doc,
                 count,
+                sizeless: variable.ty.is_unsized(),
                 labels: values.labels().take(listed).map(Into::into).collect(),
                 bounds: if let Values::Bins { bounds, .. } = values { bounds } else { &[] },
             }

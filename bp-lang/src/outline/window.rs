@@ -50,8 +50,12 @@ struct Headings {
 pub fn window(program: &Program, place: &Place) -> Result<Window, String> {
     let model = &program.model;
     let term = model.terms.get(place.term).ok_or("the model has no such term")?;
-    // The last variable of a potential heads its columns.
     let family = term.family();
+    if let Some(&var) = family.iter().find(|&&var| model.variable(var).ty.is_unsized()) {
+        let name = printable(&model.variable(var).name);
+        return Err(format!("there is no table until `{name}` has a size, which `bp learn` gives"));
+    }
+    // The last variable of a potential heads its columns.
     let (down, across) = family.split_at(family.len().saturating_sub(term.left.len().max(1)));
     if model.combinations(across) > limits::VALUES {
         return Err(format!("a row of this table has more than {} entries", limits::VALUES));

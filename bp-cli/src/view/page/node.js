@@ -47,7 +47,8 @@ export function paint(element, variable, { marginal, field, isFar, toggle }) {
   const summary = () => {
     if (known !== undefined) return withShare(make("p.summary", {}, words(known)), 1);
     if (best) return withShare(make("p.summary", {}, words(best[1], best[2])), best[2]);
-    return !isFar && make("p.summary", {}, counted(variable.count, "value"));
+    const size = variable.sizeless ? "no size yet" : counted(variable.count, "value");
+    return !isFar && make("p.summary", {}, size);
   };
   const row = (label, position) => {
     const p = known === undefined ? marginal?.[position]?.[2] : undefined;
