@@ -16,6 +16,9 @@ const section = (heading, ...children) => make("section", {}, make("h2", {}, hea
 const subject = (text) => make("span.subject", { title: text }, text);
 
 function distribution({ searched, outcomes, total, filter, warning }) {
+  // Among the pick of a long list, declared order would hide the best.
+  const listed =
+    total > outcomes.length ? outcomes.toSorted((a, b) => b.p - a.p).slice(0, TOP) : outcomes;
   const row = ({ labels, p, shown, best }) => {
     const label = labels.join(", ");
     const cells = [
@@ -27,7 +30,7 @@ function distribution({ searched, outcomes, total, filter, warning }) {
   };
   return section(
     ["Answer ", subject(searched.join(", "))],
-    make("table.outcomes", {}, outcomes.map(row)),
+    make("table.outcomes", {}, listed.map(row)),
     total > outcomes.length &&
       note(`The ${outcomes.length} likeliest of ${number(total)} outcomes.`),
     filter && note("This is the first step of the filter."),
