@@ -2,6 +2,9 @@
 
 import { make, marked, message, note, number, withShare } from "./dom.js";
 
+/** How many outcomes are shown of an answer that is too long to send whole. */
+const TOP = 12;
+
 /** The elements for the server's reply to a question, or to a request for all marginals. */
 export function answerOf(reply) {
   if (reply.errors) return section("No answer", reply.errors.map(message));
@@ -31,8 +34,7 @@ function distribution({ searched, outcomes, total, filter, warning }) {
   return section(
     ["Answer ", subject(searched.join(", "))],
     make("table.outcomes", {}, listed.map(row)),
-    total > outcomes.length &&
-      note(`The ${outcomes.length} likeliest of ${number(total)} outcomes.`),
+    total > listed.length && note(`The ${listed.length} likeliest of ${number(total)} outcomes.`),
     filter && note("This is the first step of the filter."),
     warning && message(warning),
   );
