@@ -1,4 +1,6 @@
 #![doc = include_str!("../README.md")]
+// One of its blocks carries a file name, for the tests that run the manual.
+#![allow(rustdoc::invalid_codeblock_attributes)]
 
 mod ask;
 mod check;
