@@ -144,7 +144,10 @@ fn obey(order: &Message, percept: &Percept, command: &mut Command) {
     let aim = |prefix: &str| {
         let target = order.text(&format!("{prefix}Target"));
         let enemy = percept.enemies.iter().find(|enemy| Some(&*player_id(enemy.id)) == target);
-        enemy.map(|enemy| enemy.position).or_else(|| order.vector(&format!("{prefix}Location")))
+        // The game follows a target. The arena aims at where it will be halfway through the turn.
+        enemy
+            .map(|enemy| enemy.position + enemy.velocity * 0.05)
+            .or_else(|| order.vector(&format!("{prefix}Location")))
     };
     match &*order.kind {
         "MOVE" => {
