@@ -1,0 +1,154 @@
+//! Where the player goes, and what for: the first half of Gorman et al.
+
+pub mod equations;
+pub mod graph;
+pub mod survey;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use self::equations::Rewards;
+use self::graph::Graph;
+use self::survey::{Path, Survey};
+use crate::cluster::{Clusters, cluster};
+use crate::error::{Error, Result};
+use crate::geometry::distance;
+use crate::inventory::Inventory;
+use crate::limits;
+use crate::random::Random;
+use crate::recording::{Item, Recording};
+
+const PATHS_PER_PROTOTYPE: usize = 2;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Strategy {
+    pub graph: Graph,
+    /// Those that the player took.
+    pub items: Vec<Item>,
+    /// The items that inventories count by name.
+    pub counted: Vec<String>,
+    /// Typical inventories, as [`Inventory::features`].
+    pub prototypes: Vec<Vec<f64>>,
+    pub goals: Vec<Goal>,
+}
+
+/// An item that the player fetched under one prototype.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Goal {
+    pub prototype: usize,
+    pub item: usize,
+    /// For each node, the highest that any of the goal's paths gives it.
+    pub rewards: Rewards,
+}
+
+impl Strategy {
+    /// Also gives the goal of each path of each survey.
+    pub fn learn(
+        graph: Graph,
+        surveys: &[Survey<'_>],
+        random: &mut Random,
+    ) -> (Self, Vec<Vec<usize>>) {
+        let paths = || surveys.iter().flat_map(|s| s.paths.iter().map(move |path| (s, path)));
+        let inventories = || paths().map(|(survey, path)| survey.inventory(path));
+        let counted: BTreeSet<_> = inventories().flat_map(Inventory::counted_names).collect();
+        let counted: Vec<_> = counted.into_iter().cloned().collect();
+        let features: Vec<_> = inventories().map(|held| held.features(&counted)).collect();
+        let count = features.len().div_ceil(PATHS_PER_PROTOTYPE);
+        let Clusters { centres: prototypes, labels } = cluster(&features, count, random);
+
+        let mut strategy =
+            Self { graph, items: Vec::new(), counted, prototypes, goals: Vec::new() };
+        let (mut labels, mut goals) = (labels.into_iter(), BTreeMap::new());
+        let goals_of_paths = surveys.iter().map(|survey| {
+            let items = strategy.add_items(survey);
+            let goal_of = |(path, prototype): (&Path, usize)| {
+                let item = items[&path.item];
+                let goal = *goals.entry((prototype, item)).or_insert_with(|| {
+                    strategy.goals.push(Goal { prototype, item, rewards: Rewards::new() });
+                    strategy.goals.len() - 1
+                });
+                strategy.goals[goal].add_path(&survey.walk(path));
+                goal
+            };
+            survey.paths.iter().zip(&mut labels).map(goal_of).collect()
+        });
+        let goals_of_paths = goals_of_paths.collect();
+        (strategy, goals_of_paths)
+    }
+
+    /// Adds the items that only this survey fetched, and gives the index here of each that it fetched.
+    fn add_items(&mut self, survey: &Survey<'_>) -> BTreeMap<usize, usize> {
+        let known = self.find_items(survey.recording);
+        let fetched: BTreeSet<usize> = survey.paths.iter().map(|path| path.item).collect();
+        let index = |own: usize| {
+            let index = known[own].unwrap_or_else(|| {
+                self.items.push(survey.recording.items[own].item.clone());
+                self.items.len() - 1
+            });
+            (own, index)
+        };
+        fetched.into_iter().map(index).collect()
+    }
+
+    /// For each item of `recording`, the index of the same item here.
+    pub fn find_items(&self, recording: &Recording) -> Vec<Option<usize>> {
+        let find = |sought: &Item| {
+            let named = self.items.iter().enumerate().filter(|(_, item)| item.name == sought.name);
+            let near = named.map(|(index, item)| (distance(&item.place, &sought.place), index));
+            let near = near.filter(|&(away, _)| away < recording.item_tolerance);
+            near.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index)
+        };
+        recording.items.iter().map(|presence| find(&presence.item)).collect()
+    }
+
+    /// d⁻¹ from `inventory` to the prototype of each goal.
+    pub fn proximities(&self, inventory: &Inventory) -> Vec<f64> {
+        let features = inventory.features(&self.counted);
+        let to = |goal: &Goal| equations::proximity(&features, &self.prototypes[goal.prototype]);
+        self.goals.iter().map(to).collect()
+    }
+}
+
+impl Goal {
+    fn add_path(&mut self, nodes: &[usize]) {
+        for (node, reward) in equations::rewards(nodes) {
+            let kept = self.rewards.entry(node).or_default();
+            *kept = kept.max(reward);
+        }
+    }
+
+    /// The nodes at which the player took the item.
+    pub fn ends(&self) -> impl Iterator<Item = usize> {
+        self.rewards.iter().filter(|&(_, &reward)| reward == 1.0).map(|(&node, _)| node)
+    }
+}
+
+/// V for each node and goal. It follows from a [`Strategy`], and so is not stored.
+pub struct Values {
+    goals: usize,
+    by_node: Vec<f64>,
+}
+
+impl Values {
+    /// Tells `progress` the share that is done.
+    pub fn of(strategy: &Strategy, mut progress: impl FnMut(f64)) -> Result<Self> {
+        let (nodes, goals) = (strategy.graph.nodes.len(), strategy.goals.len());
+        if nodes.saturating_mul(goals) > limits::VALUES {
+            let most = limits::VALUES;
+            let message = format!("{nodes} nodes times {goals} goals is more than {most} values");
+            return Err(Error::new(message).help("lower `--density`, or use fewer recordings"));
+        }
+        let (predecessors, mut by_node) = (strategy.graph.predecessors(), vec![0.0; nodes * goals]);
+        for (index, goal) in strategy.goals.iter().enumerate() {
+            let values = equations::values(&goal.rewards, &predecessors, equations::DISCOUNT);
+            by_node.chunks_mut(goals).zip(values).for_each(|(row, value)| row[index] = value);
+            progress((index + 1) as f64 / goals as f64);
+        }
+        Ok(Self { goals, by_node })
+    }
+
+    pub fn at(&self, node: usize) -> &[f64] {
+        &self.by_node[node * self.goals..][..self.goals]
+    }
+}
