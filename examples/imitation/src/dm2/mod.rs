@@ -33,6 +33,7 @@ pub struct Facts {
     game_dir: String,
     level_title: String,
     player_slot: i16,
+    player_entity: u16,
     max_clients: Option<u32>,
     blocks: usize,
     baselines: usize,
@@ -42,6 +43,7 @@ pub struct Facts {
     max_frags: i16,
     pickups_named_by_stat_fallback: usize,
     pickups_by_sound: BTreeMap<String, usize>,
+    pickup_stat_changes: usize,
 }
 
 /// The same for one frame.

@@ -64,6 +64,7 @@ impl Observer {
             None if level.map().is_empty() => return Err(Error::new("the demo names no map")),
             None => {
                 level.map().clone_into(&mut self.recording.map);
+                self.facts.player_entity = level.own_entity;
                 self.facts.max_clients = level.max_clients();
                 self.items.start_level(level, time);
             }
@@ -103,6 +104,8 @@ impl Observer {
         self.vanished.extend(gone.map(|(&number, &entity)| (number, entity)));
         let has_older_base = now.base.is_some_and(|base| base != before.number);
         self.facts.frames_with_older_delta += usize::from(has_older_base);
+        let [was_shown, shown] = [before, now].map(|frame| frame.player.stat(Stat::Pickup));
+        self.facts.pickup_stat_changes += usize::from(shown != was_shown && shown != 0);
 
         let own = now.entities.get(&level.own_entity);
         if now.player.is_dead() {

@@ -40,6 +40,8 @@ pub struct FrameReport {
     jump: bool,
     firing: bool,
     pickups: Vec<String>,
+    /// Those of them that a player had dropped.
+    dropped_pickups: Vec<String>,
     arrival: Arrival,
     inventory: BTreeMap<String, i32>,
     items_believed_gone: Vec<Gone>,
@@ -93,6 +95,7 @@ impl Recording {
             place: presence.item.place,
             back_in_seconds: seconds(presence.wait(time)),
         });
+        let dropped = frame.pickups.iter().filter(|pickup| pickup.item.is_none());
         Ok(FrameReport {
             frame: number,
             origin: frame.pose.position,
@@ -102,6 +105,7 @@ impl Recording {
             jump: frame.jump,
             firing: frame.firing,
             pickups: frame.pickups.iter().map(|pickup| pickup.name.clone()).collect(),
+            dropped_pickups: dropped.map(|pickup| pickup.name.clone()).collect(),
             arrival: frame.arrival,
             inventory: frame.inventory.listed(),
             items_believed_gone: gone.collect(),

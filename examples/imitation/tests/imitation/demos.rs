@@ -18,7 +18,7 @@ const DEMOS: [&str; 8] = [
     "q2dm1-vs-bots",
 ];
 /// The keys of an `expected.json` that are not about the demo's contents, or are checked apart.
-const OTHER_KEYS: [&str; 10] = [
+const OTHER_KEYS: [&str; 8] = [
     "file",
     "source",
     "sha256_uncompressed",
@@ -27,8 +27,6 @@ const OTHER_KEYS: [&str; 10] = [
     "cross_checks",
     "spot_frames",
     "server_match_report",
-    "player_entity",
-    "pickup_stat_changes",
 ];
 
 fn shared(file: String) -> PathBuf {
@@ -42,12 +40,32 @@ fn demo(name: &str) -> Recording {
     Recording::load(shared(format!("{name}.dm2.gz"))).unwrap()
 }
 
+fn expected(name: &str) -> Value {
+    let file = std::fs::read(shared(format!("{name}.expected.json"))).unwrap();
+    serde_json::from_slice(&file).unwrap()
+}
+
+#[test]
+#[ignore = "needs the demos"]
+fn pickups_of_the_maps_items_are_those_that_the_server_counted() {
+    let (report, demo) = (&expected(DEMOS[0])["server_match_report"], demo(DEMOS[0]));
+    let [first, last] = ["first_frame", "last_frame"].map(|key| report[key].as_i64().unwrap());
+    let frames: Vec<Value> =
+        (first..=last).map(|number| json(demo.frame(number).unwrap())).collect();
+    for (item, counted) in report["server_pickups"].as_object().unwrap() {
+        let count = |key: &str| {
+            let names = frames.iter().flat_map(|frame| frame[key].as_array().unwrap());
+            names.filter(|&name| name == item).count()
+        };
+        assert_eq!(*counted, count("pickups") - count("dropped_pickups"), "{item}");
+    }
+}
+
 #[test]
 #[ignore = "needs the demos"]
 fn each_demo_has_its_expected_counts_and_spot_frames() {
     for name in DEMOS {
-        let expected = std::fs::read(shared(format!("{name}.expected.json"))).unwrap();
-        let (expected, demo): (Value, _) = (serde_json::from_slice(&expected).unwrap(), demo(name));
+        let (expected, demo) = (expected(name), demo(name));
         assert_eq!(demo.warnings().count(), 0);
         let summary = json(demo.summary());
         for (key, value) in expected.as_object().unwrap() {
