@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use bp_lang::{Evidence, FileSystem, Marginals, Program, Query};
+use bp_lang::{FileSystem, Marginals, Program, Query};
 
 use crate::ask::{self, Mode};
 use crate::evidence::{self, Given};
@@ -48,7 +48,7 @@ impl Case {
         let mut query = program.query_all();
         let mut givens = evidence::parse(&self.known, query.known())?;
         if let Some(path) = &self.evidence {
-            let evidence = Evidence::load(path, program, &FileSystem)?;
+            let evidence = program.evidence(path, &FileSystem)?;
             terminal::report(&evidence.warnings);
             givens.extend(
                 evidence

@@ -43,7 +43,7 @@ impl Link {
         weights: Option<&BTreeMap<Var, Vec<f64>>>,
         options: &Options,
     ) -> Result<Self, Error> {
-        let start = start(model, question, options)?;
+        let start = compile::start(model, question, options)?;
         // Each of these may be an axis of a table, so no rewrite may remove it.
         let mut searched =
             [question.searched.clone(), question.sources(), question.targets()].concat();
@@ -104,47 +104,5 @@ impl Pass {
             }
         }
         &mut self.0
-    }
-}
-
-/// The declared distribution of the variables that `filter` carries to.
-pub(crate) fn start(
-    model: &Model,
-    filter: &Question,
-    options: &Options,
-) -> Result<Vec<Wide>, Error> {
-    let runner =
-        plan::runner(&start_expression(model, filter, options)?, Goal::Table, Usage::Once, options);
-    let table = runner.map_err(|refusal| compile::refused(&refusal, filter))?.table();
-    let total: Wide = table.iter().copied().sum();
-    Ok(table.into_iter().map(|entry| if total.is_zero() { entry } else { entry / total }).collect())
-}
-
-pub(crate) fn start_expression(
-    model: &Model,
-    filter: &Question,
-    options: &Options,
-) -> Result<Expression, Diagnostic> {
-    let targets = filter.targets();
-    // The terms of the step are left out, since a question among their forms may not sum to one.
-    let mut first = model.clone();
-    first.terms.retain(|term| term.left.iter().any(|var| targets.contains(var)));
-    let question =
-        Question { searched: targets, known: Vec::new(), carry: Vec::new(), ..filter.clone() };
-    simplify::simplify(&compile::request(&first, &question, options))
-}
-
-/// `weights`, of which one at least is not zero, divided by their total.
-pub(crate) fn normalised(weights: &[Wide]) -> Vec<f64> {
-    let total: Wide = weights.iter().copied().sum();
-    weights.iter().map(|&weight| (weight / total).to_f64()).collect()
-}
-
-/// The natural logarithm of a number that is not zero.
-pub(crate) fn ln(number: Wide) -> f64 {
-    let (mantissa, exponent) = number.parts();
-    match number.to_f64() {
-        plain if plain.is_normal() => libm::log(plain),
-        _ => libm::log(mantissa) + exponent as f64 * std::f64::consts::LN_2,
     }
 }

@@ -1,13 +1,14 @@
 //! A question's way from a checked model to a plan: review, simplify, plan, name.
 
 use bp_runtime::compiler::{Carry, Engine, Signature};
+use bp_runtime::number::Wide;
 use bp_runtime::{Input, Plan, Variable};
 
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{Model, Question, Var};
 use crate::plan::{self, Goal, Refusal, Usage};
 use crate::simplify::{self, Expression, Request, Scope};
-use crate::{Options, chain, review};
+use crate::{Options, review};
 
 /// The plan that answers `question` for any known values.
 pub(crate) fn compile(
@@ -47,8 +48,7 @@ pub(crate) fn named(
     options: &Options,
 ) -> Result<Plan, Error> {
     let sizes: Vec<usize> = asked.searched.iter().map(|&var| model.size(var)).collect();
-    let start =
-        (!asked.carry.is_empty()).then(|| chain::start(model, asked, options)).transpose()?;
+    let start = (!asked.carry.is_empty()).then(|| start(model, asked, options)).transpose()?;
     let carry = start.map(|start| Carry::new(&start, &sizes, &carried_axes(asked)));
     Ok(Plan::new(signature, engine, carry).expect("a plan takes what its question gives"))
 }
@@ -96,4 +96,31 @@ pub(crate) fn refused(refusal: &Refusal, question: &Question) -> Diagnostic {
 
 pub(crate) fn variable(model: &Model, var: Var) -> Variable {
     model.variable(var).public()
+}
+
+/// The declared distribution of the variables that `filter` carries to.
+pub(crate) fn start(
+    model: &Model,
+    filter: &Question,
+    options: &Options,
+) -> Result<Vec<Wide>, Error> {
+    let runner =
+        plan::runner(&start_expression(model, filter, options)?, Goal::Table, Usage::Once, options);
+    let table = runner.map_err(|refusal| refused(&refusal, filter))?.table();
+    let total: Wide = table.iter().copied().sum();
+    Ok(table.into_iter().map(|entry| if total.is_zero() { entry } else { entry / total }).collect())
+}
+
+pub(crate) fn start_expression(
+    model: &Model,
+    filter: &Question,
+    options: &Options,
+) -> Result<Expression, Diagnostic> {
+    let targets = filter.targets();
+    // The terms of the step are left out, since a question among their forms may not sum to one.
+    let mut first = model.clone();
+    first.terms.retain(|term| term.left.iter().any(|var| targets.contains(var)));
+    let question =
+        Question { searched: targets, known: Vec::new(), carry: Vec::new(), ..filter.clone() };
+    simplify::simplify(&request(&first, &question, options))
 }

@@ -6,12 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use bp_runtime::compiler::Runner;
 use bp_runtime::number::Wide;
 
-use crate::chain::{Link, Observed, Pass, ln};
+use crate::chain::{Link, Observed, Pass};
 use crate::diagnostic::Error;
 use crate::model::{How, Known, Model, Question, Var};
 use crate::plan::{self, Goal, Usage};
 use crate::simplify::{self, Arg, Request, Scope, Strides};
 use crate::source::Source;
+use crate::wide::ln;
 use crate::{Options, compile};
 
 /// The expected counts of rows that are independent.

@@ -39,5 +39,8 @@ pub(crate) fn packed(_: &[u8]) -> io::Result<Vec<u8>> {
 
 #[cfg(not(feature = "gzip"))]
 fn left_out() -> io::Error {
-    io::Error::other(format!("this build leaves gzip out; {}", crate::formats::turn_on("gzip")))
+    io::Error::other(format!(
+        "this build leaves gzip out; {}",
+        crate::diagnostic::words::turn_on("gzip")
+    ))
 }

@@ -1,52 +1,54 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+// No modules depend on each other in a cycle; a test sees to that.
+
+// What all phases share
 mod diagnostic;
-mod limits;
-mod load;
-mod model;
-mod program;
-mod source;
-mod validate;
-
-// Reading `.bp`
-mod check;
-mod syntax;
-
-// For `bp lsp`
-#[doc(hidden)]
-pub mod editor;
-
-// Files from other tools
-// Some of what the formats share serves only those in XML.
-#[cfg_attr(not(feature = "xml"), allow(dead_code, unused_imports))]
-mod formats;
 mod gzip;
+mod limits;
+mod options;
+mod rewrite;
+mod source;
+mod wide;
+
+// Text
 #[doc(hidden)]
 pub mod sheet;
+mod syntax;
 mod text;
 
-// From data to tables
-#[doc(hidden)]
-pub mod learn;
-
-// For the page of `bp view`
-#[doc(hidden)]
-pub mod outline;
-
-// From a question to code
+// From a checked model to code
 mod chain;
 mod compile;
 mod emit;
 mod expect;
 mod explain;
-mod options;
+mod model;
 mod plan;
 mod query;
 mod review;
 mod sequence;
 mod simplify;
 mod tables;
+mod trial;
+
+// From text to a checked model
+mod check;
+// Some of what the formats share serves only those in XML.
+#[cfg_attr(not(feature = "xml"), allow(dead_code, unused_imports))]
+mod formats;
+
+// The front door, and what the macro and the command build on it
+#[doc(hidden)]
+pub mod editor;
+mod expand;
+mod fmt;
+#[doc(hidden)]
+pub mod learn;
+#[doc(hidden)]
+pub mod outline;
+mod program;
 
 pub use bp_runtime::{
     Answer, AskError, Asker, BatchError, Input, Outcome, Plan, TableSet, Tables, UnfitTables,
@@ -54,8 +56,10 @@ pub use bp_runtime::{
 };
 pub use diagnostic::{Diagnostic, Error, Severity};
 #[doc(hidden)]
-pub use emit::expand;
+pub use expand::expand;
 pub use explain::Explanation;
+#[doc(hidden)]
+pub use fmt::tidy;
 #[doc(hidden)]
 pub use formats::Evidence;
 pub use formats::Export;
@@ -63,9 +67,7 @@ pub use options::Options;
 pub use plan::Cost;
 pub use program::Program;
 pub use query::{Best, Draws, Effect, Marginals, Query, Why};
+#[doc(hidden)]
+pub use rewrite::Rewrite;
 pub use sequence::{BestPath, Sequence};
-#[doc(hidden)]
-pub use simplify::Rewrite;
 pub use source::{FileSystem, Loader};
-#[doc(hidden)]
-pub use syntax::tidy;

@@ -1,4 +1,4 @@
-use crate::simplify::Rewrite;
+use crate::rewrite::Rewrite;
 
 /// Limits on what a compiled question may cost, and what is generated for it.
 ///

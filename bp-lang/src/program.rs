@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 
 use bp_runtime::{Plan, TableSet, Tables, Variable};
 
+use crate::check::Files;
 use crate::diagnostic::{Diagnostic, Error, Severity};
-use crate::load::Files;
+use crate::formats::{self, Evidence, Export};
 use crate::model::{Model, Question};
 use crate::source::{FileSystem, Loader};
-use crate::{Explanation, Options, Query, Sequence, check, compile, emit, explain, review, tables};
+use crate::{
+    Explanation, Options, Query, Sequence, check, compile, emit, explain, review, tables, trial,
+};
 
 /// A checked Bayesian program.
 #[derive(Clone, Debug)]
@@ -50,9 +53,7 @@ impl Program {
         options: &Options,
     ) -> Vec<Diagnostic> {
         let (model, mut files) = read(path.as_ref(), loader);
-        files
-            .diagnostics
-            .extend(model.iter().flat_map(|model| review::by_planning(model, options)));
+        files.diagnostics.extend(model.iter().flat_map(|model| trial::findings(model, options)));
         files.diagnostics
     }
 
@@ -70,12 +71,12 @@ impl Program {
 
     /// Prepares to ask `question` for one case, in more ways than a plan can answer.
     pub fn query(&self, question: &str) -> Result<Query<'_>, Error> {
-        Query::of_question(self, self.question(question)?)
+        Query::of_question(&self.model, &self.options, self.question(question)?)
     }
 
     /// Prepares to ask about every variable at once, given the values of any of them.
     pub fn query_all(&self) -> Query<'_> {
-        Query::of_all(self)
+        Query::of_all(&self.model, &self.options)
     }
 
     /// Prepares to record the steps of the filter `question`, for smoothing and the best path.
@@ -107,6 +108,33 @@ impl Program {
         emit::source(&self.model, &self.options)
     }
 
+    /// The program as the contents of a file called `path`, which is not touched.
+    ///
+    /// The extension chooses the format: `.bp`, `.bif`, `.xmlbif`, `.net`, `.xdsl` or `.uai`, with
+    /// `.gz` after it to compress. Every probability reads back as the same `f64`. `.dot` and `.gv`
+    /// give only the graph, for Graphviz.
+    ///
+    /// ```
+    /// let coin = "variable Coin { type discrete [2] { heads, tails }; }
+    ///             probability (Coin) { table 0.5, 0.5; }";
+    /// let loader = |_: &std::path::Path| Ok(coin.as_bytes().to_vec());
+    /// let export = bp_lang::Program::load_with("coin.bif", &loader)?.export("coin.bp")?;
+    /// assert!(String::from_utf8_lossy(&export.bytes).contains("heads: 0.5"));
+    /// # Ok::<(), bp_lang::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the extension is none of these, or the format cannot hold one of the terms.
+    pub fn export(&self, path: impl AsRef<Path>) -> Result<Export, Error> {
+        formats::export(&self.model, path.as_ref())
+    }
+
+    /// Reads a UAI evidence file, whose indices count its variables and values in declared order.
+    #[doc(hidden)]
+    pub fn evidence(&self, path: &Path, loader: &dyn Loader) -> Result<Evidence, Error> {
+        Ok(Evidence::read(&Files::only(path, loader)?, &self.model)?)
+    }
+
     /// Its variables, in declared order.
     pub fn variables(&self) -> impl ExactSizeIterator<Item = Variable> {
         self.model.vars().map(|var| compile::variable(&self.model, var))
@@ -128,7 +156,7 @@ impl Program {
     }
 
     fn question(&self, text: &str) -> Result<Question, Error> {
-        review::require_sizes(&self.model)?;
+        self.model.require_sizes()?;
         check::question(&self.model, text).map_err(Error::new)
     }
 }

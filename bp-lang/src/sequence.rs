@@ -4,12 +4,13 @@ use bp_runtime::compiler::TIE;
 use bp_runtime::number::Wide;
 use bp_runtime::{Answer, AskError, Asker, Input, Outcome, Plan};
 
-use crate::chain::{Link, Observed, Pass, ln, normalised};
+use crate::chain::{Link, Observed, Pass};
+use crate::diagnostic::codes::BAD_FILTER;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{Model, Question};
 use crate::plan::Goal;
-use crate::review::codes::BAD_FILTER;
 use crate::simplify::{Strides, show_name};
+use crate::wide::{ln, normalised};
 use crate::{Options, compile, review};
 
 /// The steps of a filter, kept so that each can be judged by the later ones too.

@@ -7,13 +7,9 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::diagnostic::{Diagnostic, codes};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::{FILE_TOO_LARGE, NOT_TEXT};
 use crate::{gzip, limits};
-
-codes! {
-    NOT_TEXT = "not-text",
-    FILE_TOO_LARGE = "file-too-large",
-}
 
 const GZIP: &[u8] = b"\x1f\x8b";
 /// How many of its first bytes tell what kind of file this is.

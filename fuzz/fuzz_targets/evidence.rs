@@ -4,12 +4,12 @@
 
 use std::path::Path;
 
-use bp_lang::{Evidence, Program};
+use bp_lang::Program;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let model = |_: &Path| Ok(b"MARKOV 3 2 3 2 0".to_vec());
     let program = Program::load_with("n.uai", &model).expect("the model is sound");
-    match Evidence::load(Path::new("n.evid"), &program, &|_: &Path| Ok(bytes.to_vec())) {
+    match program.evidence(Path::new("n.evid"), &|_: &Path| Ok(bytes.to_vec())) {
         Ok(evidence) => assert!(evidence.observations.len() <= 3),
         Err(error) => assert!(error.to_string().contains("n.evid")),
     }

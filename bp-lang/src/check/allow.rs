@@ -4,26 +4,15 @@ use std::sync::Arc;
 
 use bp_runtime::compiler::nearest;
 
-use super::{Checker, UNKNOWN_CODE, Warning};
-use crate::diagnostic::{Code, Diagnostic, Fix, Help, words};
+use super::{Checker, Warning};
+use crate::diagnostic::codes::UNKNOWN_CODE;
+use crate::diagnostic::{Diagnostic, Fix, Help, codes, words};
 use crate::source::Source;
 use crate::syntax::ast::Allow;
 
-/// The codes of every phase.
-const CODES: &[&[Code]] = &[
-    crate::load::CODES,
-    crate::text::CODES,
-    crate::sheet::CODES,
-    crate::syntax::CODES,
-    crate::formats::CODES,
-    super::CODES,
-    crate::review::codes::CODES,
-    crate::learn::CODES,
-];
-
 impl Checker<'_, '_> {
     pub(super) fn allow(&mut self, allows: &[Allow], source: &Arc<Source>) {
-        let codes = || CODES.iter().copied().flatten();
+        let codes = || codes::ALL.iter();
         let mut allowed = Vec::new();
         let bases = self.sources();
         for Allow { code: written, within } in allows {

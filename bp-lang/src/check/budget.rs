@@ -1,7 +1,7 @@
 //! Keeps the memory and the time of one load within their limits.
 
-use super::TOO_LARGE;
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::TOO_LARGE;
 use crate::limits::{CHECKING_STEPS, MODEL_ENTRIES, TABLE_ENTRIES};
 use crate::model::{Model, Var};
 use crate::source::Span;

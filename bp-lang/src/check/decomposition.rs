@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::{CYCLE, Checker, MISSING_TERM, TWO_TERMS, UNSUPPORTED, duplicate};
+use super::{Checker, duplicate};
+use crate::diagnostic::codes::{CYCLE, MISSING_TERM, TWO_TERMS, UNSUPPORTED};
 use crate::diagnostic::{Diagnostic, Fix, words};
+use crate::model::validate::find_cycle;
 use crate::model::{Form, Term, Var};
 use crate::source::Span;
 use crate::syntax::ast::{self, Name, Section};
 use crate::syntax::spell;
-use crate::validate::find_cycle;
 
 /// How many steps of a cycle are shown.
 const STEPS_SHOWN: usize = 8;

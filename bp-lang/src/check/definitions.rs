@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::decomposition::{Head, Slot, Slots, State};
 use super::form::{Defined, Site};
-use super::{Checker, MISSING_FORM, STRAY_FORM, Warning, duplicate};
+use super::{Checker, Warning, duplicate};
+use crate::diagnostic::codes::{MISSING_FORM, STRAY_FORM};
 use crate::diagnostic::{Diagnostic, Fix};
 use crate::model::{Form, Term};
 use crate::syntax::ast::{Definition, Section};

@@ -9,6 +9,7 @@ mod decomposition;
 mod definitions;
 mod expression;
 mod form;
+mod load;
 mod lookup;
 mod notes;
 mod questions;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 
 pub(crate) use budget::Budget;
 pub(crate) use expression::builtins;
+pub(crate) use load::{Files, beside, identity};
 pub(crate) use lookup::Declared;
 pub(crate) use notes::Notes;
 pub(crate) use questions::question;
@@ -32,58 +34,11 @@ pub(crate) use sizes::open_type_named;
 pub(crate) use values::describe;
 
 use self::scope::Scope;
-use crate::diagnostic::{Diagnostic, codes};
-use crate::load::Files;
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::{DUPLICATE, ROUNDED_SUM, UNSUPPORTED};
 use crate::model::{Model, Var};
 use crate::source::{Source, Span};
 use crate::syntax::{self, ast};
-
-codes! {
-    UNSUPPORTED = "unsupported",
-    DUPLICATE = "duplicate",
-    TOO_LARGE = "too-large",
-    UNKNOWN_VARIABLE = "unknown-variable",
-    UNKNOWN_VALUE = "unknown-value",
-    UNKNOWN_TYPE = "unknown-type",
-    UNKNOWN_PROGRAM = "unknown-program",
-    UNKNOWN_QUESTION = "unknown-question",
-    UNKNOWN_FUNCTION = "unknown-function",
-    UNKNOWN_NAME = "unknown-name",
-    BAD_RANGE = "bad-range",
-    BAD_BINS = "bad-bins",
-    BAD_SIZE = "bad-size",
-    MISSING_TERM = "missing-term",
-    TWO_TERMS = "two-terms",
-    CYCLE = "cycle",
-    MISSING_FORM = "missing-form",
-    STRAY_FORM = "stray-form",
-    UNFIT_FORM = "unfit-form",
-    NOT_A_PARENT = "not-a-parent",
-    BAD_ARGUMENTS = "bad-arguments",
-    BAD_CORNER = "bad-corner",
-    MISSING_COLUMN = "missing-column",
-    REPEATED_COLUMN = "repeated-column",
-    MISSING_ROW = "missing-row",
-    REPEATED_ROW = "repeated-row",
-    UNREACHABLE_ROW = "unreachable-row",
-    ROW_LENGTH = "row-length",
-    BAD_NUMBER = "bad-number",
-    NEGATIVE_CELL = "negative-cell",
-    DECIMAL_COMMA = "decimal-comma",
-    WRONG_SUM = "wrong-sum",
-    NOTHING_LEFT = "nothing-left",
-    MISSING_ARM = "missing-arm",
-    UNREACHABLE_ARM = "unreachable-arm",
-    TYPE_ERROR = "type-error",
-    RECURSION = "recursion",
-    OUT_OF_RANGE = "out-of-range",
-    NOT_A_NUMBER = "not-a-number",
-    BAD_SD = "bad-sd",
-    UNFIT_QUESTION = "unfit-question",
-    ROUNDED_SUM = "rounded-sum",
-    ZERO_X = "zero-x",
-    UNKNOWN_CODE = "unknown-code",
-}
 
 /// Checks the program in `source`.
 pub(crate) fn program(source: &Arc<Source>, files: &mut Files<'_>) -> Option<Model> {

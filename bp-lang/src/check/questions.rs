@@ -6,7 +6,8 @@ use bp_runtime::compiler::{nearest, normalize};
 
 use super::scope::{Names, unknown_variable};
 use super::values::unknown_value;
-use super::{Checker, UNKNOWN_QUESTION, duplicate};
+use super::{Checker, duplicate};
+use crate::diagnostic::codes::UNKNOWN_QUESTION;
 use crate::diagnostic::{Diagnostic, words};
 use crate::model::{Carry, How, Known, Model, Question, Var};
 use crate::source::Source;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use bp_runtime::compiler::nearest;
 
-use super::{Checker, Module, UNKNOWN_PROGRAM, UNKNOWN_VARIABLE, duplicate};
+use super::{Checker, Module, duplicate};
+use crate::diagnostic::codes::{UNKNOWN_PROGRAM, UNKNOWN_VARIABLE};
 use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::model::{Model, Type, Var};
 use crate::source::Span;

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use super::types::number;
-use super::{BAD_SIZE, Checker, duplicate};
+use super::{Checker, duplicate};
+use crate::check::Files;
+use crate::diagnostic::codes::BAD_SIZE;
 use crate::diagnostic::{Diagnostic, words};
-use crate::load::Files;
 use crate::model::{Form, How, Model, Values, Var};
 use crate::source::Span;
 use crate::syntax::ast::{self, Name};

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use crate::load::Files;
+use crate::check::Files;
 use crate::model::{Dirac, Form, How, Model, Var};
 
 const OTHER: &str = "program Other  variables { A, B, Spare : bool }

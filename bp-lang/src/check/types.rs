@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use bp_runtime::compiler::nearest;
 
+use super::Checker;
 use super::duplicate;
-use super::{BAD_BINS, BAD_RANGE, Checker, DECIMAL_COMMA, DUPLICATE, TOO_LARGE, UNKNOWN_TYPE};
+use crate::diagnostic::codes::{
+    BAD_BINS, BAD_RANGE, DECIMAL_COMMA, DUPLICATE, SYNTAX, TOO_LARGE, UNKNOWN_TYPE,
+};
 use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::limits;
 use crate::model::{Type, Values, Var, Variable};
@@ -164,7 +167,7 @@ fn distinct(labels: &[Label], span: &Span) -> Result<Vec<String>, Diagnostic> {
     let mut seen = HashMap::new();
     for Label { name, .. } in labels {
         if name.is_wildcard() {
-            return Err(Diagnostic::error(crate::syntax::SYNTAX, "`_` cannot be a value")
+            return Err(Diagnostic::error(SYNTAX, "`_` cannot be a value")
                 .at(&name.span, "in a table, this stands for any value")
                 .with_help("write it in quotes, `\"_\"`, or choose another name"));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::UNKNOWN_VALUE;
+use crate::diagnostic::codes::UNKNOWN_VALUE;
 use crate::diagnostic::{Diagnostic, words};
 use crate::model::{Model, Values, Var, Variable};
 use crate::syntax::ast::Name;

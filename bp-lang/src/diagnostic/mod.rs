@@ -1,6 +1,6 @@
 //! Diagnostics are plain data. The terminal, rustc, JSON and editors each render the same value.
 
-mod allowed;
+pub(crate) mod codes;
 mod fix;
 mod json;
 mod place;
@@ -12,15 +12,6 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::fix::{Fix, Help};
 use crate::source::Span;
-
-/// Declares the stable codes of one phase, and lists them as `CODES`.
-macro_rules! codes {
-    ($($name:ident = $code:literal,)*) => {
-        $(pub(crate) const $name: $crate::diagnostic::Code = $crate::diagnostic::Code($code);)*
-        pub(crate) const CODES: &[$crate::diagnostic::Code] = &[$($name),*];
-    };
-}
-pub(crate) use codes;
 
 /// The stable name of a kind of mistake, such as `wrong-sum`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

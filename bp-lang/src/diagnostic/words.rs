@@ -82,3 +82,9 @@ pub(crate) fn number(value: f64) -> String {
     let plain = rounded == 0.0 || (1e-6..1e15).contains(&rounded.abs());
     if plain { rounded.to_string() } else { format!("{rounded:e}") }
 }
+
+/// How to get what a build leaves out.
+#[cfg(not(all(feature = "gzip", feature = "xml")))]
+pub(crate) fn turn_on(feature: &str) -> String {
+    format!("in Cargo.toml, add `features = [\"{feature}\"]` to `bp-macros` or `bp-lang`")
+}

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Analysis, Place};
+use crate::check::beside;
 use crate::diagnostic::{Diagnostic, Severity, words};
-use crate::load::beside;
 use crate::source::Span;
 use crate::syntax::ast::{FormKind, Name};
 

@@ -26,9 +26,9 @@ pub use self::fixes::Action;
 pub use self::hints::Hint;
 pub use self::hover::Hover;
 pub use self::layout::Edit;
+use crate::check::Files;
 use crate::check::{self, Module, Notes};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::load::Files;
 use crate::plan::{Cost, show_bytes, show_count};
 use crate::source::{Loader, Source, Span};
 use crate::syntax::{self, ast};
@@ -114,7 +114,7 @@ impl Analysis {
     /// The further mistakes that planning each question shows, which may take minutes.
     pub fn findings_by_planning(&self, options: &Options) -> Vec<Finding> {
         let model = self.is_sound.then(|| self.module.model());
-        self.place(&model.map_or_else(Vec::new, |model| review::by_planning(model, options)))
+        self.place(&model.map_or_else(Vec::new, |model| crate::trial::findings(model, options)))
     }
 
     /// The text that was checked, which all bytes count from.

@@ -10,7 +10,6 @@ mod types;
 mod unroll;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bp_runtime::compiler::Compiled as OnTables;
@@ -20,10 +19,9 @@ use quote::quote;
 use self::names::{Case, Namespace, code, docs};
 use self::question::Compiled;
 use self::types::Types;
-use crate::diagnostic::{Diagnostic, Error, Severity};
+use crate::Options;
+use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{Model, Variable};
-use crate::source::{Loader, Source};
-use crate::{Options, Program};
 
 /// The module for `model`, formatted.
 pub(crate) fn source(model: &Model, options: &Options) -> Result<String, Error> {
@@ -36,51 +34,15 @@ pub(crate) fn source(model: &Model, options: &Options) -> Result<String, Error> 
     ))
 }
 
-/// What the macro expands to for the program at `path`, and the files that it was read from.
-///
-/// Each mistake becomes one `compile_error!`, which shows the model's own lines.
-pub fn expand(
-    path: &Path,
-    loader: &dyn Loader,
-    name: Option<Ident>,
-    options: &Options,
-) -> (TokenStream, Vec<PathBuf>) {
-    let expanded = Program::load_with(path, loader).and_then(|program| {
-        Ok((module(&program.model, name.clone(), options)?, program.files().to_vec()))
-    });
-    expanded.unwrap_or_else(|error| {
-        let errors =
-            error.diagnostics().iter().filter(|found| found.severity() == Severity::Error).map(
-                |error| {
-                    // rustc writes "error: " itself.
-                    let text = error.to_string();
-                    format!(
-                        "{} [{}]\n{}",
-                        error.message(),
-                        error.code(),
-                        text.split_once('\n').map_or("", |(_, rest)| rest)
-                    )
-                },
-            );
-        let name = name.unwrap_or_else(|| module_name(&declared_name(path, loader)));
-        (quote! { pub mod #name { #(::core::compile_error!(#errors);)* } }, Vec::new())
-    })
-}
-
-/// The name of a program that has mistakes.
-fn declared_name(path: &Path, loader: &dyn Loader) -> String {
-    let text = loader.read(path).ok().and_then(|bytes| crate::text::decode(path, bytes).ok());
-    let header = text
-        .and_then(|text| crate::syntax::parse(&Source::new(path, text), &mut Vec::new())?.header);
-    let file_name = || path.file_prefix().unwrap_or_default().to_string_lossy().into_owned();
-    header.map_or_else(file_name, |header| header.name.text)
-}
-
-fn module_name(program: &str) -> Ident {
+pub(crate) fn module_name(program: &str) -> Ident {
     Namespace::default().add(program, Case::Snake)
 }
 
-fn module(model: &Model, name: Option<Ident>, options: &Options) -> Result<TokenStream, Error> {
+pub(crate) fn module(
+    model: &Model,
+    name: Option<Ident>,
+    options: &Options,
+) -> Result<TokenStream, Error> {
     let is_swappable = options.swappable || !model.open_variables().is_empty();
     let blueprint =
         is_swappable.then(|| crate::tables::blueprint(model, options).map(Arc::new)).transpose()?;

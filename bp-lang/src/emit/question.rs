@@ -9,10 +9,10 @@ use super::embed::Statics;
 use super::functions::{Arguments, Callable, Items, OnTables};
 use super::names::{Case, Namespace, code, docs};
 use super::types::Types;
+use crate::diagnostic::codes::TOO_COSTLY;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{Model, Question, Var};
 use crate::plan::{Cost, show_count};
-use crate::review::codes::TOO_COSTLY;
 use crate::{Options, compile, limits, review};
 
 /// Deriving `PartialEq` for thousands of fields overflows the stack of rustc.

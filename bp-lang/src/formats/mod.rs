@@ -29,25 +29,12 @@ use bp_runtime::compiler::printable;
 use self::draft::Definition;
 pub use self::export::Export;
 pub(crate) use self::export::bp as spelling;
+pub(crate) use self::export::export;
 pub use self::uai::Evidence;
-// The mistakes that `.bp` can also have keep their codes.
-use crate::check::{
-    BAD_NUMBER, CYCLE, DUPLICATE, MISSING_ROW, ROUNDED_SUM, TOO_LARGE, UNKNOWN_VALUE,
-    UNKNOWN_VARIABLE, UNSUPPORTED, WRONG_SUM,
-};
-use crate::diagnostic::{Diagnostic, codes};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::{DOUBTFUL_TABLE, DUPLICATE, UNSUPPORTED};
 use crate::model::Model;
 use crate::source::{Source, Span};
-
-codes! {
-    MALFORMED = "malformed-network",
-    WRONG_COUNT = "wrong-count",
-    MISSING_TABLE = "missing-table",
-    DOUBTFUL_TABLE = "doubtful-table",
-    STRAY_EVIDENCE = "stray-evidence",
-    LOST = "lost-in-conversion",
-    UNWRITABLE = "unwritable",
-}
 
 /// An interchange format.
 #[derive(Clone, Copy, Debug)]
@@ -111,12 +98,7 @@ impl Extension {
 #[cfg(not(feature = "xml"))]
 fn xml_left_out() -> Diagnostic {
     Diagnostic::error(UNSUPPORTED, "this build leaves out the formats that are in XML")
-        .with_help(turn_on("xml"))
-}
-
-#[cfg(not(all(feature = "gzip", feature = "xml")))]
-pub(crate) fn turn_on(feature: &str) -> String {
-    format!("in Cargo.toml, add `features = [\"{feature}\"]` to `bp-macros` or `bp-lang`")
+        .with_help(crate::diagnostic::words::turn_on("xml"))
 }
 
 /// A user's text as messages show it.

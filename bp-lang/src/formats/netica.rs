@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::attributes::{Attribute, Attributes, interval_names, skip_block};
 use super::draft::{Body, Definition, Draft, Node, Outcome, States, Word, description};
 use super::scanner::{Lexicon, Scanner};
-use super::{BAD_NUMBER, DOUBTFUL_TABLE, MISSING_ROW, shown, unsupported};
+use super::{shown, unsupported};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::{BAD_NUMBER, DOUBTFUL_TABLE, MISSING_ROW};
 use crate::source::Source;
 
 const LEXICON: Lexicon = Lexicon::new(b"{}()=;,\"", "//").with_escapes();

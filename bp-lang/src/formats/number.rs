@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::draft::{Number, Word};
-use super::{BAD_NUMBER, shown};
+use super::shown;
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::BAD_NUMBER;
 use crate::model::Weight;
 use crate::source::Source;
 use crate::syntax::cell::Content;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::draft::{Number, Place, Word};
 use super::number::number;
-use super::{MALFORMED, shown};
+use super::shown;
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::MALFORMED;
 use crate::source::{Source, Span};
 
 /// What differs between the tokens of the formats.

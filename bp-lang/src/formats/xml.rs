@@ -7,8 +7,9 @@ use roxmltree::ParsingOptions;
 
 use super::draft::{Covers, Number, Part, Place, Word};
 use super::number::number;
-use super::{MALFORMED, TOO_LARGE, UNSUPPORTED, duplicate, shown};
+use super::{duplicate, shown};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::{MALFORMED, TOO_LARGE, UNSUPPORTED};
 use crate::limits;
 use crate::source::{Source, Span};
 

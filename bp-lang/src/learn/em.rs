@@ -5,10 +5,10 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::spool::{Fault, Record, Spool};
 use super::{Learner, plain};
-use crate::chain::ln;
 use crate::diagnostic::Error;
 use crate::expect::{Expectation, SequenceExpectation};
 use crate::model::{Count, Term};
+use crate::wide::ln;
 
 /// How long to look for the likeliest tables.
 pub struct Search {
@@ -113,7 +113,7 @@ impl Learner {
         if !self.held_out.finish().map_err(|fault| fault.diagnostic(&self.files))? {
             return Ok(None);
         }
-        crate::review::require_sizes(&self.model)?;
+        self.model.require_sizes()?;
         self.estimate_open();
         for index in 0..self.targets.len() {
             self.estimate(index, &plain(&self.targets[index].totals()));

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use super::open::{Growth, OpenTarget};
 use super::spool::{Scratch, Spool};
 use super::{Learner, Settings, Target, refusal};
+use crate::check::Files;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::formats::Format;
 use crate::limits::{MODEL_ENTRIES, TABLE_ENTRIES};
-use crate::load::Files;
 use crate::model::{Count, Estimator, Form, Model, Question, Term};
 use crate::source::{Loader, Source};
 use crate::syntax::ast::FormKind;
@@ -82,9 +82,7 @@ fn as_text(
         let loader = |_: &Path| Ok(bytes.clone());
         return as_text(&Program::load_with(&converted, &loader)?, &converted, &loader);
     }
-    let mut files = Files::new(loader);
-    let source = files.source(path, None).ok_or_else(|| Error::new(files.diagnostics))?;
-    Ok((program.model.clone(), source))
+    Ok((program.model.clone(), Files::only(path, loader)?))
 }
 
 fn filter(model: &Model, text: &str) -> Result<Question, Error> {

@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use super::{Learner, SHARED_COUNTS, Target, refusal};
+use super::{Learner, Target, refusal};
 use crate::Program;
+use crate::diagnostic::codes::SHARED_COUNTS;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{Combinations, Count, Model, Term, Values, Variable};
 

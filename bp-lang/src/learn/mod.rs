@@ -23,17 +23,12 @@ use self::open::{Growth, OpenTarget};
 pub use self::rewrite::Destination;
 pub use self::spool::Scratch;
 use self::spool::{Place, Spool};
-use crate::diagnostic::{Diagnostic, Error, codes};
+use crate::diagnostic::codes::CANNOT_LEARN;
+use crate::diagnostic::{Diagnostic, Error};
 pub use crate::model::Count;
 use crate::model::{Estimator, Form, Model, Question, Var};
 use crate::source::Source;
 use crate::{Options, compile};
-
-codes! {
-    CANNOT_LEARN = "cannot-learn",
-    NO_DATA = "no-data",
-    SHARED_COUNTS = "shared-counts",
-}
 
 /// What to learn.
 pub struct Settings<'a> {

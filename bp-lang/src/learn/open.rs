@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::merge::{Named, positions, same_term};
-use super::{Learner, NO_DATA, Settings, Target, refusal};
+use super::{Learner, Settings, Target, refusal};
 use crate::Program;
 use crate::check::open_type_named;
+use crate::diagnostic::codes::{CANNOT_LEARN, NO_DATA};
 use crate::diagnostic::{Diagnostic, Error, words};
 use crate::model::{Combinations, Count, Estimator, Form, Model, Seen, Sizes, Sparse, Values, Var};
 
@@ -92,7 +93,7 @@ impl Growth {
                 open_type_named(model, &bp_runtime::compiler::normalize(name)).ok_or_else(|| {
                     let names = model.open_variables().into_iter().filter_map(|it| it.open_type());
                     let message = format!("`{name}` is not an open type, or a variable of one");
-                    Diagnostic::error(super::CANNOT_LEARN, message).with_help(words::suggest(
+                    Diagnostic::error(CANNOT_LEARN, message).with_help(words::suggest(
                         name,
                         names,
                         "open types",
@@ -238,7 +239,7 @@ impl Learner {
         if self.open_targets.is_empty() && self.growth.reached.is_empty() {
             return Ok(());
         }
-        crate::review::require_sizes(&self.model)?;
+        self.model.require_sizes()?;
         let is_small =
             |target: &OpenTarget| self.model.combinations(&target.vars) <= INFERRED_ENTRIES;
         let (dense, mut sparse): (Vec<_>, Vec<_>) = std::mem::take(&mut self.open_targets)

@@ -7,13 +7,13 @@ use std::path::{Component, Path};
 use super::Learner;
 use super::counts::Written;
 use crate::Program;
+use crate::check::identity;
 use crate::check::open_type_named;
 use crate::diagnostic::Error;
 use crate::formats::spelling::heading;
-use crate::load::identity;
-use crate::source::Loader;
+use crate::source::{Loader, Source};
 use crate::syntax::ast::{Argument, Definition, Form, FormKind, Name};
-use crate::syntax::{self, quote, spell, tidy};
+use crate::syntax::{self, laid_out, quote, spell};
 
 /// Where the learned program will be.
 pub struct Destination<'a> {
@@ -69,7 +69,7 @@ impl Learner {
             text += &format!("\n\nforms {{\n{added}}}\n");
         }
         let path = destination.path;
-        let bytes = tidy(path, &|_: &Path| Ok(text.clone().into_bytes()))?.unwrap_or(text.into());
+        let bytes = laid_out(&Source::new(path, text)).map_err(Error::new)?.into_bytes();
         let with_it = |wanted: &Path| match identity(wanted) == identity(path) {
             true => Ok(bytes.clone()),
             false => destination.loader.read(wanted),

@@ -1,6 +1,7 @@
 //! Warns of the distributions that no data reached.
 
-use super::{Learner, NO_DATA, Target};
+use super::{Learner, Target};
+use crate::diagnostic::codes::NO_DATA;
 use crate::diagnostic::{Diagnostic, words};
 use crate::model::Count;
 

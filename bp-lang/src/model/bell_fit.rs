@@ -5,7 +5,7 @@
 //! along the sd, and two nested searches find it.
 
 use super::{Values, normal};
-use crate::chain::ln;
+use crate::wide::ln;
 
 /// The points that one search tries, which narrows its interval to a part in 10¹⁰.
 pub(super) const PROBES: usize = 50;

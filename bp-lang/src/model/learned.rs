@@ -3,7 +3,7 @@
 use bp_runtime::number::Wide;
 
 use super::{Count, Model, Table, Term, Values, Weight, bell_fit, normal};
-use crate::validate::normalize;
+use crate::model::validate::normalize;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Learned {

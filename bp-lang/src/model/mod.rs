@@ -1,6 +1,7 @@
 //! A checked model. The `.bp` checker and the readers of other formats build one, and all later
 //! phases take nothing else, so they never meet a name to resolve or a sum to doubt.
 
+mod allowed;
 mod bell_fit;
 mod count;
 mod form;
@@ -9,6 +10,7 @@ mod links;
 pub(crate) mod normal;
 mod open;
 mod table;
+pub(crate) mod validate;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -6,7 +6,7 @@ use bp_runtime::number::Wide;
 use libm::{erf, erfc, expm1, log, log1p};
 
 use super::{Values, Weight};
-use crate::validate::normalize;
+use crate::model::validate::normalize;
 
 /// `ln √(2π)`
 const LN_ROOT_TAU: f64 = 0.918_938_533_204_672_8;

@@ -9,6 +9,8 @@ use std::sync::Arc;
 use bp_runtime::compiler::sparse;
 
 use super::{Count, Form, Model, Term, Type, Values, Variable};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::NO_SIZE;
 
 /// The size of each open type that has one, by its name.
 pub(crate) type Sizes = BTreeMap<String, u32>;
@@ -63,6 +65,17 @@ impl Model {
     /// The first of them whose type has no size.
     pub fn unsized_variable(&self) -> Option<&Variable> {
         self.open_variables().into_iter().find(|variable| variable.ty.is_unsized())
+    }
+
+    /// Refuses a model with an open type that has no size: its tables have no numbers yet.
+    pub fn require_sizes(&self) -> Result<(), Diagnostic> {
+        let Some(variable) = self.unsized_variable() else { return Ok(()) };
+        let name = crate::syntax::spell(variable.open_type().unwrap_or_default());
+        Err(Diagnostic::error(NO_SIZE, format!("the open type `{name}` has no size yet"))
+            .at(&variable.span, "a variable of that type")
+            .with_help(format!(
+                "learn the program from data with `bp learn`, or write `size {name} = 100` in it"
+            )))
     }
 
     /// The sizes that its open types have.

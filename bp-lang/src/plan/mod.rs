@@ -332,10 +332,10 @@ fn fused_entries(expression: &Expression, most: f64) -> f64 {
     entries
 }
 
-/// `term` as a dense table over its right side and then its left. `axes` has its variables.
-pub(crate) fn tabulate(axes: Vec<Axis>, model: &Model, term: &Term) -> Result<Table, Diagnostic> {
+/// `term` as a dense table over its right side and then its left.
+fn tabulate(model: &Model, term: &Term) -> Result<Table, Diagnostic> {
     let vars: Vec<Var> = simplify::vars(term).collect();
-    let expression = simplify::simplify_term(axes, model, term, &vars, &[])?;
+    let expression = simplify::simplify_term(Axis::all_of(model), model, term, &vars, &[])?;
     let options = Options::new().memory_limit(64 * limits::TABLE_ENTRIES as u64);
     let subject = format!(
         "`{}` as one table",
@@ -363,6 +363,6 @@ pub(crate) fn tabulate(axes: Vec<Axis>, model: &Model, term: &Term) -> Result<Ta
 impl Model {
     /// `term` as a dense table over its right side and then its left.
     pub(crate) fn tabulate(&self, term: &Term) -> Result<Table, Diagnostic> {
-        tabulate(Axis::all_of(self), self, term)
+        tabulate(self, term)
     }
 }

@@ -3,8 +3,8 @@
 use super::Planner;
 use super::graph::Id;
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::TOO_COSTLY;
 use crate::model::Var;
-use crate::review::codes::TOO_COSTLY;
 use crate::simplify::{abridged, show_name};
 use crate::source::Span;
 

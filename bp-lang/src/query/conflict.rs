@@ -3,8 +3,8 @@
 use super::evidence::{Case, Observation};
 use super::{Query, run};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::{IMPOSSIBLE_EVIDENCE, UNCHECKED_EVIDENCE};
 use crate::plan::{self, Goal, Usage};
-use crate::review::codes::{IMPOSSIBLE_EVIDENCE, UNCHECKED_EVIDENCE};
 use crate::simplify::{Scope, abridged};
 
 /// A check that nobody asked for may take this many multiply-adds: a few seconds.
@@ -50,9 +50,8 @@ impl Query<'_> {
                 "finding the fewest observations that conflict would cost too much",
             ),
         };
-        let shown = conflict
-            .iter()
-            .map(|observation| format!("`{}`", observation.show(&self.program.model)));
+        let shown =
+            conflict.iter().map(|observation| format!("`{}`", observation.show(self.model)));
         let fault = if conflict.len() == 1 { "has probability 0" } else { "cannot all be true" };
         Diagnostic::error(
             IMPOSSIBLE_EVIDENCE,
@@ -91,7 +90,7 @@ impl Query<'_> {
         let factors = std::mem::take(&mut expression.factors);
         expression.factors =
             factors.into_iter().filter(|factor| !expression.is_positive(factor)).collect();
-        let options = &self.program.options;
+        let options = self.options;
         let options = options.clone().work_limit(options.work_limit.min(CHECK_WORK));
         let planned =
             plan::runner(&expression, Goal::Total, Usage::Once, &options).map_err(|_| TooCostly)?;

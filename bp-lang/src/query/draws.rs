@@ -58,10 +58,10 @@ impl Query<'_> {
     ///
     /// [`Answer::draw`]: crate::Answer::draw
     pub fn draws(&self) -> Result<Draws<'_>, Error> {
-        let (model, case) = (&self.program.model, self.case()?);
+        let (model, case) = (self.model, self.case()?);
         let outcomes: f64 = case.searched.iter().map(|&var| model.size(var) as f64).product();
         // The table, its scratch with the reserve, and room to work in.
-        let fits = 64.0 * outcomes <= self.program.options.memory_limit as f64;
+        let fits = 64.0 * outcomes <= self.options.memory_limit as f64;
         let method = if outcomes <= JOINT_OUTCOMES && fits {
             let running = |sum: &mut f64, p: f64| {
                 *sum += p;
@@ -80,7 +80,7 @@ impl Query<'_> {
                 &self.simplify(&case, Scope::Answer)?,
                 Goal::Draws,
                 Usage::Once,
-                &self.program.options,
+                self.options,
             )
             .map_err(|refusal| crate::compile::refused(&refusal, &self.question))?;
             Method::Backward(
@@ -103,7 +103,7 @@ impl Query<'_> {
 
     /// The terms that bear on `case`, parents first, if each sums to one and nothing is observed.
     fn unconditioned_terms(&self, case: &Case) -> Option<Vec<&Term>> {
-        let model = &self.program.model;
+        let model = self.model;
         let bearings = simplify::bearings(model, &case.question(model, &self.question));
         let plain = case.observations.is_empty() && model.terms.iter().all(simplify::sums_to_one);
         let bearing =
@@ -112,7 +112,7 @@ impl Query<'_> {
     }
 
     fn conditional(&self, term: &Term) -> Result<Conditional, Diagnostic> {
-        let model = &self.program.model;
+        let model = self.model;
         let rows = if let Form::Table(table) = &term.form {
             let mut strides = Strides::dense(&table.vars, |var| model.size(var));
             strides.steps.retain(|step| !term.left.contains(&step.0));
@@ -120,8 +120,7 @@ impl Query<'_> {
         } else {
             let expression =
                 simplify::simplify_term(Axis::all_of(model), model, term, &term.left, &term.right)?;
-            let runner =
-                plan::runner(&expression, Goal::Distribution, Usage::Once, &self.program.options);
+            let runner = plan::runner(&expression, Goal::Distribution, Usage::Once, self.options);
             let runner = runner.map_err(|refusal| {
                 refusal.diagnostic(&format!("`{}`", model.term_name(term)), &term.span)
             })?;

@@ -23,13 +23,13 @@ pub use marginals::Marginals;
 pub use why::{Effect, Why};
 
 use self::evidence::{Case, Observation, Seen};
+use crate::diagnostic::codes::{BAD_EVIDENCE, NEEDS_INPUT};
 use crate::diagnostic::{Diagnostic, Error};
-use crate::model::{Form, How, Question, Term, Var};
+use crate::model::{Form, How, Model, Question, Term, Var};
 use crate::plan::{self, Goal, Usage};
-use crate::review::codes::{BAD_EVIDENCE, NEEDS_INPUT};
 use crate::simplify::{self, Expression, Scope, show_question};
 use crate::source::Source;
-use crate::{Program, compile, review};
+use crate::{Options, compile, review};
 
 /// A question and the known values of one case.
 ///
@@ -37,7 +37,8 @@ use crate::{Program, compile, review};
 /// answer, and names the observations that conflict.
 #[derive(Clone, Debug)]
 pub struct Query<'a> {
-    program: &'a Program,
+    model: &'a Model,
+    options: &'a Options,
     question: Question,
     /// Whether every variable is searched unless it is observed.
     of_all: bool,
@@ -50,13 +51,16 @@ pub struct Query<'a> {
 }
 
 impl<'a> Query<'a> {
-    pub(crate) fn of_question(program: &'a Program, question: Question) -> Result<Self, Error> {
-        let inputs = compile::inputs(&program.model, &question)?;
-        Ok(Self::new(program, question, inputs, false))
+    pub(crate) fn of_question(
+        model: &'a Model,
+        options: &'a Options,
+        question: Question,
+    ) -> Result<Self, Error> {
+        let inputs = compile::inputs(model, &question)?;
+        Ok(Self::new(model, options, question, inputs, false))
     }
 
-    pub(crate) fn of_all(program: &'a Program) -> Self {
-        let model = &program.model;
+    pub(crate) fn of_all(model: &'a Model, options: &'a Options) -> Self {
         let text = "P(every variable | evidence)";
         let span = Source::new("question", text).span(0..text.len());
         let question = Question {
@@ -68,7 +72,8 @@ impl<'a> Query<'a> {
             span,
         };
         Self::new(
-            program,
+            model,
+            options,
             question,
             model.vars().map(|var| (var, Input::OptionalValue)).collect(),
             true,
@@ -76,16 +81,18 @@ impl<'a> Query<'a> {
     }
 
     fn new(
-        program: &'a Program,
+        model: &'a Model,
+        options: &'a Options,
         question: Question,
         inputs: Vec<(Var, Input)>,
         of_all: bool,
     ) -> Self {
-        let variable = |var| compile::variable(&program.model, var);
+        let variable = |var| compile::variable(model, var);
         let known: Vec<(Variable, Input)> =
             inputs.iter().map(|&(var, input)| (variable(var), input)).collect();
         Self {
-            program,
+            model,
+            options,
             of_all,
             searched: question.searched.iter().map(|&var| variable(var)).collect(),
             positions: known
@@ -155,9 +162,7 @@ impl<'a> Query<'a> {
         }
         let is_input =
             |term: &Term| matches!(term.form, Form::Input) && term.left == [self.seen[position].0];
-        if weights.iter().all(|&weight| weight == 0.0)
-            && self.program.model.terms.iter().any(is_input)
-        {
+        if weights.iter().all(|&weight| weight == 0.0) && self.model.terms.iter().any(is_input) {
             return Err(refusal(
                 format!("the weights of `{name}` are all 0, which is impossible"),
                 "give at least one value a weight above 0",
@@ -191,7 +196,7 @@ impl<'a> Query<'a> {
         if let Some(&position) = self.positions.get(&*name) {
             return Ok(position);
         }
-        let (model, shown) = (&self.program.model, printable(&name));
+        let (model, shown) = (self.model, printable(&name));
         let Some(var) = model.vars().find(|&var| model.variable(var).name == name) else {
             let known = self.known.iter().map(|known| known.0.name());
             let help = match nearest(&name, known.clone()) {
@@ -222,8 +227,8 @@ impl<'a> Query<'a> {
 
     /// All that is observed, if nothing that the question needs is missing.
     fn case(&self) -> Result<Case, Error> {
-        let model = &self.program.model;
-        review::require_sizes(model)?;
+        let model = self.model;
+        model.require_sizes()?;
         let fixed = self.question.known.iter().filter_map(|known| match known.how {
             How::Fixed(index) => Some(Observation { var: known.var, seen: Seen::Value(index) }),
             How::Given | How::Optional | How::Soft => None,
@@ -277,7 +282,7 @@ impl<'a> Query<'a> {
     }
 
     fn simplify(&self, case: &Case, scope: Scope) -> Result<Expression, Diagnostic> {
-        let (model, options) = (&self.program.model, &self.program.options);
+        let (model, options) = (self.model, self.options);
         let (question, weights) = (case.question(model, &self.question), case.weights());
         simplify::simplify(&simplify::Request {
             model,
@@ -289,7 +294,7 @@ impl<'a> Query<'a> {
     }
 
     fn plan(&self, expression: &Expression, goal: Goal<'_>) -> Result<Runner, Diagnostic> {
-        plan::runner(expression, goal, Usage::Once, &self.program.options)
+        plan::runner(expression, goal, Usage::Once, self.options)
             .map_err(|refusal| compile::refused(&refusal, &self.question))
     }
 }
@@ -300,7 +305,7 @@ fn run(mut runner: Runner) -> Option<(Vec<f64>, Wide)> {
 }
 
 fn log10(number: Wide) -> f64 {
-    crate::chain::ln(number) * std::f64::consts::LOG10_E
+    crate::wide::ln(number) * std::f64::consts::LOG10_E
 }
 
 fn refusal(message: String, help: impl Into<String>) -> Error {

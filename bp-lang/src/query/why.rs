@@ -5,11 +5,11 @@ use bp_runtime::number::Wide;
 
 use super::Query;
 use super::evidence::{Case, Seen};
-use crate::chain::{ln, normalised};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::Form;
 use crate::plan::Goal;
 use crate::simplify::Scope;
+use crate::wide::{ln, normalised};
 use crate::{review, simplify};
 
 /// An answer, and what each observation did to the odds of its best outcome.
@@ -40,7 +40,7 @@ pub struct Effect {
 impl Query<'_> {
     /// The answer, and how much each piece of evidence moved it.
     pub fn why(&self) -> Result<Why<'_>, Error> {
-        let (model, case, answer) = (&self.program.model, self.case()?, self.distribution()?);
+        let (model, case, answer) = (self.model, self.case()?, self.distribution()?);
         let (best, with) = (answer.best().index(), self.weights(&case)?);
         let effects = case.observations.iter().enumerate().map(|(position, observation)| {
             let mut others = case.clone();
@@ -70,7 +70,7 @@ impl Query<'_> {
 
     /// The weights for `case`, in which an `input` term that was left out is uniform.
     fn without(&self, case: &Case) -> Result<Vec<Wide>, String> {
-        let model = &self.program.model;
+        let model = self.model;
         let bearings = simplify::bearings(model, &case.question(model, &self.question));
         let mut needed = review::bearing_terms(model, &bearings)
             .filter(|term| matches!(term.form, Form::Unknown));

@@ -1,8 +1,8 @@
 //! Whether each answer of a filter can stand in for the terms that it is carried to.
 
-use super::codes::BAD_FILTER;
 use super::quoted;
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::BAD_FILTER;
 use crate::model::{Carry, Form, Model, Question};
 use crate::simplify;
 

@@ -1,17 +1,14 @@
-//! The mistakes in a question that only the graph, or a plan, can show.
+//! The mistakes in a question that only the graph can show.
 
-pub(crate) mod codes;
-mod dead_end;
 mod filter;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use self::codes::{AMBIGUOUS_WEIGHTS, NEEDS_UNKNOWN, NO_SIZE, UNUSED_KNOWN};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::{AMBIGUOUS_WEIGHTS, NEEDS_UNKNOWN, UNUSED_KNOWN};
 use crate::model::{Form, How, Model, Question, Subquestion, Term, Var};
 use crate::simplify::{self, Bearing, abridged, bearings, show_name};
-use crate::{Options, compile};
 
 /// What the graph shows about each declared question, and each question used as a form.
 pub(crate) fn by_graph(model: &Model) -> Vec<Diagnostic> {
@@ -28,36 +25,6 @@ pub(crate) fn by_graph(model: &Model) -> Vec<Diagnostic> {
     used_questions(model, &mut BTreeSet::new(), &mut found);
     found.retain(|diagnostic| !model.allows(diagnostic));
     found
-}
-
-/// What planning shows about each declared question that the graph allows.
-pub(crate) fn by_planning(model: &Model, options: &Options) -> Vec<Diagnostic> {
-    let legal = model
-        .questions
-        .iter()
-        .filter(|question| errors(model, question, &bearings(model, question)).is_empty());
-    let has_sizes = model.unsized_variable().is_none();
-    let waits_for_sizes = |question: &&Question| {
-        !has_sizes
-            && compile::simplified(model, question, options).is_ok_and(|(_, it)| it.is_sparse())
-    };
-    let legal = legal.filter(|question| !waits_for_sizes(question));
-    let found = legal.filter_map(|question| match compile::compile(model, question, options) {
-        Ok(plan) => plan.engine().dense().and_then(|_| dead_end::find(model, question)),
-        Err(error) => error.diagnostics().first().cloned(),
-    });
-    found.filter(|diagnostic| !model.allows(diagnostic)).collect()
-}
-
-/// Refuses a model with an open type that has no size: its tables have no numbers yet.
-pub(crate) fn require_sizes(model: &Model) -> Result<(), Diagnostic> {
-    let Some(variable) = model.unsized_variable() else { return Ok(()) };
-    let name = crate::syntax::spell(variable.open_type().unwrap_or_default());
-    Err(Diagnostic::error(NO_SIZE, format!("the open type `{name}` has no size yet"))
-        .at(&variable.span, "a variable of that type")
-        .with_help(format!(
-            "learn the program from data with `bp learn`, or write `size {name} = 100` in it"
-        )))
 }
 
 /// Why `question` cannot be answered, whatever the tables hold.
@@ -114,7 +81,7 @@ pub(crate) fn subject(question: &Question) -> String {
         .map_or_else(|| "this question".into(), |name| format!("`{}`", show_name(name)))
 }
 
-fn quoted(model: &Model, vars: impl IntoIterator<Item = Var>) -> String {
+pub(crate) fn quoted(model: &Model, vars: impl IntoIterator<Item = Var>) -> String {
     abridged(
         vars.into_iter().map(|var| format!("`{}`", show_name(&model.variable(var).name))),
         ", ",

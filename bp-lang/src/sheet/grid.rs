@@ -6,12 +6,9 @@ use std::sync::Arc;
 
 use super::window::Window;
 use super::{Dialect, Kind, Row, Sheet};
-use crate::diagnostic::{Diagnostic, codes};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::BAD_CSV;
 use crate::source::{Source, Span};
-
-codes! {
-    BAD_CSV = "bad-csv",
-}
 
 /// A sheet without its titles, its blank rows and its empty columns. The rows may differ in
 /// length, and none is empty.

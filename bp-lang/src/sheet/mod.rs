@@ -16,7 +16,7 @@ mod tests;
 use std::io::{self, Read};
 
 pub use dialect::{Ambiguous, Dialect};
-pub(crate) use grid::{CODES, Cell, Grid, grid};
+pub(crate) use grid::{Cell, Grid, grid};
 pub use row::{Fault, Kind, Packed, Row};
 
 use self::split::Splitter;

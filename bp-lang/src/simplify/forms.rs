@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::{Axis, Expression, Factor, Kind, Nested, Request, Role, Rule, Scope, Simplifier};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::{NEEDS_INPUT, TOO_COSTLY};
 use crate::model::{Dirac, Form, How, Model, NoisyMax, Question, Subquestion, Term, Var, Weight};
-use crate::review::codes::{NEEDS_INPUT, TOO_COSTLY};
-use crate::{Options, limits, plan};
+use crate::{Options, limits};
 
 impl Simplifier<'_> {
     /// Replaces each factor whose form `rewrite` takes, by the factors that it pushes. The rewrite
@@ -94,7 +94,7 @@ impl Simplifier<'_> {
                 Form::Sparse(table) => this.push("P", right, left, Kind::Sparse(Arc::clone(table))),
                 Form::Dirac(dirac) => this.push_dirac(dirac, left[0]),
                 Form::Question(question) => this.push_question(question, None, left)?,
-                Form::Match { .. } | Form::NoisyMax(_) => this.push_tabulated(form, right, left)?,
+                Form::Match { .. } | Form::NoisyMax(_) => this.push_whole(form, right, left)?,
             }
             Ok(true)
         })?;
@@ -116,13 +116,8 @@ impl Simplifier<'_> {
         }
     }
 
-    /// For a form whose rewrite is switched off.
-    fn push_tabulated(
-        &mut self,
-        form: &Form,
-        right: &[Var],
-        left: &[Var],
-    ) -> Result<(), Diagnostic> {
+    /// For a form whose rewrite is switched off: it stays one factor, as if it were a question of its own.
+    fn push_whole(&mut self, form: &Form, right: &[Var], left: &[Var]) -> Result<(), Diagnostic> {
         let span = self.request.question.span.clone();
         let term = Term {
             left: left.to_vec(),
@@ -131,8 +126,9 @@ impl Simplifier<'_> {
             learned: None,
             span,
         };
-        let table = plan::tabulate(self.expression.axes.clone(), self.request.model, &term)?;
-        self.push("P", right, left, Kind::Table(table.weights));
+        let expression =
+            simplify_term(self.expression.axes.clone(), self.request.model, &term, left, right)?;
+        self.push("P", right, left, Kind::Question(Arc::new(Nested { expression, gated: false })));
         Ok(())
     }
 

@@ -5,7 +5,6 @@ mod forms;
 mod matches;
 mod prune;
 mod relevance;
-mod rewrite;
 mod show;
 mod strides;
 mod substitute;
@@ -18,13 +17,13 @@ use bp_runtime::number::Wide;
 pub(crate) use expression::{Arg, Axis, Expression, Factor, Kind, Nested, Role, Rule};
 pub(crate) use forms::simplify_term;
 pub(crate) use relevance::{Bearing, Groups, bearings, sums_to_one, vars};
-pub use rewrite::Rewrite;
 pub(crate) use show::{abridged, show_factor, show_name, show_question, show_sum};
 pub(crate) use strides::{Strides, for_each_position};
 
 use crate::Options;
 use crate::diagnostic::Diagnostic;
 use crate::model::{Form, How, Model, Question, Var, Weight};
+pub(crate) use crate::rewrite::Rewrite;
 
 /// A question to simplify.
 pub(crate) struct Request<'a> {

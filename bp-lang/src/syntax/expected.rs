@@ -6,7 +6,7 @@ use bp_runtime::compiler::nearest;
 
 use super::grammar::Rule;
 use super::token::{Kind, Token, tokens};
-use super::{SYNTAX, UNKNOWN_FORM};
+use crate::diagnostic::codes::{SYNTAX, UNKNOWN_FORM};
 use crate::diagnostic::{Diagnostic, Fix, Help, words};
 use crate::source::Source;
 

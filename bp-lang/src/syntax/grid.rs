@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::ast::{Cell, Corner, Grid, Name, Row};
 use super::cell::Content;
+use super::name;
 use super::token::{Kind, tokens};
-use super::{SYNTAX, name};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::SYNTAX;
 use crate::limits;
 use crate::source::{Source, Span};
 

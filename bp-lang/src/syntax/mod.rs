@@ -19,15 +19,6 @@ pub(crate) mod token;
 pub(crate) use name::{quote, spell, spell_variable};
 pub(crate) use parse::{parse, parse_question};
 pub(crate) use tidy::laid_out;
-pub use tidy::tidy;
-
-use crate::diagnostic::codes;
-
-codes! {
-    SYNTAX = "syntax",
-    TOO_DEEP = "too-deep",
-    UNKNOWN_FORM = "unknown-form",
-}
 
 mod grammar {
     #[derive(pest_derive::Parser)]

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use bp_runtime::compiler::{normalize, printable};
 
-use super::SYNTAX;
 use super::ast::Name;
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::SYNTAX;
 use crate::source::Span;
 
 /// The name or value written at `span`.

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::TOO_DEEP;
 use super::token::{Kind, Token, tokens};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::TOO_DEEP;
 use crate::limits::NESTING;
 use crate::source::Source;
 

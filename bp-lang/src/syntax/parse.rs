@@ -15,8 +15,9 @@ use super::expected::{self, Mistake};
 use super::grammar::{Grammar, Rule};
 use super::lexeme::{self, Lexeme};
 use super::token::{Kind, Token, is_line_end, tokens};
-use super::{SYNTAX, name, nesting};
+use super::{name, nesting};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::SYNTAX;
 use crate::limits;
 use crate::source::Source;
 

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use bp_runtime::compiler::{Blueprint, Compiled, OpenQuestion};
 
 use super::{example, is_swappable, parts, table_set};
+use crate::diagnostic::codes::TOO_COSTLY;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{Model, Place, Question, Sizes, Term, Var};
 use crate::plan::{self, Goal, Usage};
-use crate::review::codes::TOO_COSTLY;
-use crate::{Options, chain, compile, simplify};
+use crate::{Options, compile, simplify};
 use bp_runtime::Tables;
 
 /// Fused tables are computed again at each swap and each example, so they are kept small.
@@ -92,7 +92,7 @@ fn compiled(
     let (asked, goal) = compile::as_planned(question);
     let refused = |refusal| compile::refused(&refusal, question);
     let start =
-        (!question.carry.is_empty()).then(|| chain::start_expression(swapped, question, options));
+        (!question.carry.is_empty()).then(|| compile::start_expression(swapped, question, options));
     let start = start.transpose()?;
     let has_open_input = signature.known.iter().any(|known| known.0.values().open_type().is_some());
     if has_open_input || expression.is_sparse() {

@@ -10,9 +10,9 @@ use bp_runtime::TableSet;
 use bp_runtime::compiler::{Numbers, TermTable};
 
 use self::fingerprint::fingerprint;
+use crate::diagnostic::codes::TOO_COSTLY;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{Estimator, Form, Model, Term, Var, Variable, Weight};
-use crate::review::codes::TOO_COSTLY;
 use crate::{compile, limits, simplify};
 
 /// A form that is not already a table over all its variables becomes one up to this size.

@@ -3,6 +3,7 @@
 //! `BLESS=1 cargo test --workspace --test docs` rewrites the pages with the actual output.
 
 mod codes;
+mod layers;
 mod page;
 
 use std::fs;

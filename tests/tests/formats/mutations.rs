@@ -1,7 +1,7 @@
 //! Damaged files: each is refused with a message, or is a model that can be written and read back.
 
+use bp_lang::Program;
 use bp_lang::sheet::{Kind, Row, Sheet};
-use bp_lang::{Evidence, Program};
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -94,8 +94,7 @@ fn the_evidence_reader_gives_only_declared_values() {
     let declared =
         ["Rain=yes", "Rain=no", "Hose=off", "Hose=low", "Hose=high", "Grass=wet", "Grass=dry"];
     for bytes in mutants("1\n3 0 1 1 2 2 0\n") {
-        match Evidence::load("e.evid".as_ref(), &program, &|_: &std::path::Path| Ok(bytes.clone()))
-        {
+        match program.evidence("e.evid".as_ref(), &|_: &std::path::Path| Ok(bytes.clone())) {
             Ok(evidence) => {
                 let mut pairs =
                     evidence.observations.iter().map(|(name, value)| format!("{name}={value}"));

@@ -3,13 +3,16 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use crate::check::Checker;
 use crate::check::scope::{Doubts, Names, Scope};
 use crate::check::values::labels;
-use crate::check::{BAD_ARGUMENTS, Checker, DUPLICATE, RECURSION, UNKNOWN_FUNCTION, UNKNOWN_NAME};
+use crate::diagnostic::codes::{
+    BAD_ARGUMENTS, DUPLICATE, RECURSION, UNKNOWN_FUNCTION, UNKNOWN_NAME,
+};
 use crate::diagnostic::{Diagnostic, words};
+use crate::model::validate::find_cycle;
 use crate::model::{Model, Var};
 use crate::syntax::ast::{Argument, Expression, ExpressionKind, Function, Name};
-use crate::validate::find_cycle;
 
 #[derive(Clone, Copy)]
 pub(super) enum Builtin {

@@ -13,11 +13,10 @@ use self::sorts::{Loose, Operand, Value};
 use self::tape::{Node, Step, Tape};
 use super::form::Site;
 use super::types::number;
-use super::{BAD_NUMBER, NOT_A_NUMBER, TOO_LARGE, TYPE_ERROR};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::{BAD_NUMBER, NOT_A_NUMBER, TOO_DEEP, TOO_LARGE, TYPE_ERROR};
 use crate::limits::{EXPANDED_NESTING, EXPRESSION_PARTS};
 use crate::source::Span;
-use crate::syntax::TOO_DEEP;
 use crate::syntax::ast::{Argument, Expression, ExpressionKind, Name, Operator, Prefix};
 
 /// The error for an expression that gave NaN `when` its inputs had some values.

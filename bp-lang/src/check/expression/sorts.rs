@@ -8,7 +8,7 @@ use bp_runtime::compiler::nearest;
 use super::Compiler;
 use super::tape::{Node, Step};
 use crate::check::values::{describe, labels};
-use crate::check::{TYPE_ERROR, UNKNOWN_NAME, UNKNOWN_VALUE};
+use crate::diagnostic::codes::{TYPE_ERROR, UNKNOWN_NAME, UNKNOWN_VALUE};
 use crate::diagnostic::{Diagnostic, words};
 use crate::model::{Type, Values};
 use crate::source::Span;

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use super::Site;
+use crate::check::duplicate;
 use crate::check::types::decimal_comma;
-use crate::check::{BAD_ARGUMENTS, duplicate};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::BAD_ARGUMENTS;
 use crate::syntax::ast::{Argument, Expression, Name};
 
 /// Each argument with its name. They must all have one, and `usage` shows how.

@@ -2,7 +2,7 @@
 
 use super::Site;
 use crate::check::values::ValueIndex;
-use crate::check::{MISSING_ARM, UNREACHABLE_ARM};
+use crate::diagnostic::codes::{MISSING_ARM, UNREACHABLE_ARM};
 use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::model::{Arm, Form};
 use crate::source::Span;

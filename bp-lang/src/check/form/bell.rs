@@ -3,7 +3,7 @@
 use super::{Site, arguments};
 use crate::check::expression::{self, Compiler, Sort};
 use crate::check::values::{describe, when};
-use crate::check::{BAD_ARGUMENTS, BAD_SD, OUT_OF_RANGE};
+use crate::diagnostic::codes::{BAD_ARGUMENTS, BAD_SD, OUT_OF_RANGE};
 use crate::diagnostic::{Diagnostic, words};
 use crate::model::{Combinations, Estimator, Table, Values, normal};
 use crate::source::Span;

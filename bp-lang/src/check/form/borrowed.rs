@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::Site;
+use crate::check::Module;
 use crate::check::values::describe;
-use crate::check::{Module, UNFIT_QUESTION, UNKNOWN_QUESTION};
+use crate::diagnostic::codes::{UNFIT_QUESTION, UNKNOWN_QUESTION};
 use crate::diagnostic::{Diagnostic, words};
 use crate::model::{Form, How, Known, Model, Question, Subquestion, Var};
 use crate::source::Span;

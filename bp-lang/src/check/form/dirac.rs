@@ -3,7 +3,7 @@
 use super::{Site, arguments};
 use crate::check::expression::{self, Compiler, Sort};
 use crate::check::values::when;
-use crate::check::{BAD_ARGUMENTS, OUT_OF_RANGE};
+use crate::diagnostic::codes::{BAD_ARGUMENTS, OUT_OF_RANGE};
 use crate::diagnostic::{Diagnostic, words};
 use crate::model::{Combinations, Dirac, Function, Values, Variable};
 use crate::source::Span;

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::{Site, arguments, bell};
 use crate::check::expression::{Compiler, Sort};
+use crate::check::table;
 use crate::check::values::names;
-use crate::check::{BAD_ARGUMENTS, OUT_OF_RANGE, table};
+use crate::diagnostic::codes::{BAD_ARGUMENTS, OUT_OF_RANGE};
 use crate::diagnostic::{Diagnostic, words};
 use crate::model::{Count, Estimator, Form, Learned, Table, Term};
 use crate::source::Span;

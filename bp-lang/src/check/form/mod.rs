@@ -13,9 +13,10 @@ use std::collections::HashMap;
 
 pub(super) use self::learned::Defined;
 use super::scope::{Doubts, Scope};
-use super::{NOT_A_PARENT, UNFIT_FORM, table};
+use super::table;
+use crate::check::Files;
+use crate::diagnostic::codes::{NOT_A_PARENT, UNFIT_FORM};
 use crate::diagnostic::{Diagnostic, words};
-use crate::load::Files;
 use crate::model::{Form, Model, Term, Var};
 use crate::source::Span;
 use crate::syntax::ast::{self, FormKind, Name};

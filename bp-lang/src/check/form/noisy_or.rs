@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Site, arguments};
 use crate::check::expression::{self, Compiler, Sort};
 use crate::check::values::{describe, names};
-use crate::check::{BAD_ARGUMENTS, OUT_OF_RANGE};
+use crate::diagnostic::codes::{BAD_ARGUMENTS, OUT_OF_RANGE};
 use crate::diagnostic::{Diagnostic, words};
 use crate::model::{Cause, NoisyMax, Values, Var};
 use crate::source::Span;

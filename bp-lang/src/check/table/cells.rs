@@ -4,7 +4,7 @@ use super::cell_span;
 use super::columns::Columns;
 use crate::check::form::Site;
 use crate::check::types::decimal_comma;
-use crate::check::{BAD_NUMBER, NEGATIVE_CELL, ROW_LENGTH};
+use crate::diagnostic::codes::{BAD_NUMBER, NEGATIVE_CELL, ROW_LENGTH};
 use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::limits;
 use crate::source::Span;

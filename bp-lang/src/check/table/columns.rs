@@ -2,7 +2,7 @@
 
 use super::Axis;
 use crate::check::form::Site;
-use crate::check::{MISSING_COLUMN, REPEATED_COLUMN};
+use crate::diagnostic::codes::{MISSING_COLUMN, REPEATED_COLUMN};
 use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::source::Span;
 use crate::syntax::ast::Name;

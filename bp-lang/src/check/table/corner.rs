@@ -7,7 +7,7 @@ use bp_runtime::compiler::nearest;
 use super::{Axis, corner_text};
 use crate::check::form::Site;
 use crate::check::values::names;
-use crate::check::{BAD_CORNER, UNKNOWN_VARIABLE};
+use crate::diagnostic::codes::{BAD_CORNER, UNKNOWN_VARIABLE};
 use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::model::Var;
 use crate::syntax::ast::{Corner, Grid, Name};

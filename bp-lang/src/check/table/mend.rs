@@ -5,8 +5,8 @@ use super::lines::Line;
 use crate::check::Notes;
 use crate::diagnostic::Fix;
 use crate::model::Weight;
+use crate::model::validate::Fit;
 use crate::syntax::cell::Content;
-use crate::validate::Fit;
 
 /// Of a longer distribution, only the largest cells are offered to become `x`.
 const MOST_OFFERED: usize = 4;

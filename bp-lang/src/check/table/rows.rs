@@ -3,7 +3,7 @@
 
 use super::Axis;
 use crate::check::form::Site;
-use crate::check::{MISSING_ROW, REPEATED_ROW, ROW_LENGTH, UNREACHABLE_ROW};
+use crate::diagnostic::codes::{MISSING_ROW, REPEATED_ROW, ROW_LENGTH, UNREACHABLE_ROW};
 use crate::diagnostic::{Diagnostic, Fix, words};
 use crate::model::Combinations;
 use crate::source::Span;

@@ -3,9 +3,9 @@
 use bp_runtime::compiler::normalize;
 
 use super::{corner_text, table_vars};
-use crate::check::BAD_CORNER;
 use crate::check::form::Site;
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::BAD_CORNER;
 use crate::model::Table;
 use crate::sheet::{self, Dialect};
 use crate::source::Span;

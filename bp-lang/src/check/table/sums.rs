@@ -6,12 +6,12 @@ use super::lines::{Line, Lines};
 use super::{Layout, cell_span, corner_text};
 use crate::check::form::Site;
 use crate::check::values::{names, when};
-use crate::check::{NOTHING_LEFT, ROUNDED_SUM, WRONG_SUM, ZERO_X};
+use crate::diagnostic::codes::{NOTHING_LEFT, ROUNDED_SUM, WRONG_SUM, ZERO_X};
 use crate::diagnostic::{Diagnostic, Fix, Help, words};
 use crate::limits;
+use crate::model::validate::{Fit, normalize};
 use crate::model::{Table, Var, Weight};
 use crate::syntax::cell::{Content, Probability, share_of_rest};
-use crate::validate::{Fit, normalize};
 
 /// The table, unless a sum is wrong. It is incomplete where earlier mistakes hide cells.
 pub(super) fn fill(site: &mut Site<'_, '_>, layout: &Layout<'_>) -> Option<Table> {

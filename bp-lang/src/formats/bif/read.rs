@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::names::Names;
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::{MALFORMED, WRONG_COUNT};
 use crate::formats::draft::{Body, Covers, Definition, Draft, Node, Order, Part, States, Word};
 use crate::formats::scanner::{Lexicon, Scanner};
-use crate::formats::{MALFORMED, WRONG_COUNT, shown, unsupported};
+use crate::formats::{shown, unsupported};
 use crate::source::Source;
 
 const LEXICON: Lexicon = Lexicon::new(b"{}()[],|;\"", "//");

@@ -11,12 +11,13 @@ use bp_runtime::compiler::normalize;
 
 use self::variables::Variables;
 use super::draft::{Body, Definition, Draft, Place, Scale, Word};
-use super::{CYCLE, MALFORMED, MISSING_TABLE, TOO_LARGE, duplicate, shown};
+use super::{duplicate, shown};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::{CYCLE, MALFORMED, MISSING_TABLE, TOO_LARGE};
 use crate::limits;
+use crate::model::validate::find_cycle;
 use crate::model::{Dirac, Form, Model, Term, Var};
 use crate::source::{Source, Span};
-use crate::validate::find_cycle;
 
 /// Generated files repeat their mistakes; no more than this many of each severity are shown.
 const MOST_REPORTED: usize = 20;

@@ -2,10 +2,11 @@
 
 use super::{Builder, Family};
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::{MALFORMED, UNKNOWN_VALUE, WRONG_COUNT};
 use crate::formats::draft::{Gate, Number, Outcome, Place, Potential, Word};
-use crate::formats::{MALFORMED, UNKNOWN_VALUE, WRONG_COUNT, shown};
+use crate::formats::shown;
+use crate::model::validate::normalize;
 use crate::model::{Cause, Form, Function, NoisyMax, Table, Term, Var};
-use crate::validate::normalize;
 
 impl Builder<'_> {
     pub(super) fn function(

@@ -1,11 +1,12 @@
 //! Lays the parts of a table out as one distribution after another.
 
 use super::{Builder, Family};
+use crate::diagnostic::codes::{MISSING_ROW, ROUNDED_SUM, WRONG_COUNT, WRONG_SUM};
 use crate::diagnostic::{Diagnostic, words};
 use crate::formats::draft::{Covers, Number, Order, Part, Place, Scale, Word};
-use crate::formats::{MISSING_ROW, ROUNDED_SUM, WRONG_COUNT, WRONG_SUM, shown};
+use crate::formats::shown;
+use crate::model::validate::{Fit, normalize};
 use crate::model::{Table, Var, Weight};
-use crate::validate::{Fit, normalize};
 
 impl Builder<'_> {
     pub(super) fn table(

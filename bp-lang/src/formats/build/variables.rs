@@ -7,8 +7,9 @@ use std::sync::Arc;
 use bp_runtime::compiler::{nearest, normalize};
 
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::{MALFORMED, TOO_LARGE, UNKNOWN_VALUE, UNKNOWN_VARIABLE};
 use crate::formats::draft::{Node, States, Word};
-use crate::formats::{MALFORMED, TOO_LARGE, UNKNOWN_VALUE, UNKNOWN_VARIABLE, duplicate, shown};
+use crate::formats::{duplicate, shown};
 use crate::limits;
 use crate::model::{Type, Values, Var, Variable};
 use crate::source::Source;

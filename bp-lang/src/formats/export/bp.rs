@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::fmt::{self, Write};
-use std::path::Path;
 use std::sync::Arc;
 
 use super::expand::Expander;
@@ -13,7 +12,8 @@ use crate::model::{
     Combinations, Dirac, Form, How, Known, Model, NoisyMax, Question, Table, Term, Type, Values,
     Var, Weight,
 };
-use crate::syntax::{spell, tidy};
+use crate::source::Source;
+use crate::syntax::{laid_out, spell};
 
 /// A cell's exponent has at most nine digits.
 const SMALLEST_EXPONENT: f64 = -9e8;
@@ -35,8 +35,8 @@ pub(super) fn bytes(model: &Model, warnings: &mut Vec<Diagnostic>) -> Result<Vec
         }
     }
     let text = written(|out| Writer { model, out }.program(&terms))?;
-    let tidied = tidy(Path::new("converted.bp"), &|_: &Path| Ok(text.clone().into_bytes()))?;
-    match tidied.unwrap_or(text.into_bytes()) {
+    let tidied = laid_out(&Source::new("converted.bp", text)).map_err(Error::new)?;
+    match tidied.into_bytes() {
         bytes if bytes.len() > limits::FILE_BYTES => Err(too_large().into()),
         bytes => Ok(bytes),
     }

@@ -2,10 +2,10 @@
 
 use super::{loss, too_large};
 use crate::diagnostic::Diagnostic;
-use crate::formats::UNWRITABLE;
+use crate::diagnostic::codes::UNWRITABLE;
 use crate::limits;
+use crate::model::validate::normalize;
 use crate::model::{Form, Model, Table, Term};
-use crate::validate::normalize;
 
 /// Keeps the tables of one model within the limit on all of them.
 pub(super) struct Expander<'a> {

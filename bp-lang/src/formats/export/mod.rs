@@ -11,10 +11,10 @@ use std::path::Path;
 
 pub(super) use self::names::identifier;
 pub(super) use self::network::{Network, Target};
-use super::{Extension, Format, LOST, TOO_LARGE, UNWRITABLE, bif, hugin, uai};
+use super::{Extension, Format, bif, hugin, uai};
+use crate::diagnostic::codes::{LOST, TOO_LARGE, UNWRITABLE};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::Model;
-use crate::program::Program;
 use crate::{gzip, limits};
 
 /// A program as the contents of a file.
@@ -27,54 +27,35 @@ pub struct Export {
     pub warnings: Vec<Diagnostic>,
 }
 
-impl Program {
-    /// The program as the contents of a file called `path`, which is not touched.
-    ///
-    /// The extension chooses the format: `.bp`, `.bif`, `.xmlbif`, `.net`, `.xdsl` or `.uai`, with
-    /// `.gz` after it to compress. Every probability reads back as the same `f64`. `.dot` and `.gv`
-    /// give only the graph, for Graphviz.
-    ///
-    /// ```
-    /// let coin = "variable Coin { type discrete [2] { heads, tails }; }
-    ///             probability (Coin) { table 0.5, 0.5; }";
-    /// let loader = |_: &std::path::Path| Ok(coin.as_bytes().to_vec());
-    /// let export = bp_lang::Program::load_with("coin.bif", &loader)?.export("coin.bp")?;
-    /// assert!(String::from_utf8_lossy(&export.bytes).contains("heads: 0.5"));
-    /// # Ok::<(), bp_lang::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If the extension is none of these, or the format cannot hold one of the terms.
-    pub fn export(&self, path: impl AsRef<Path>) -> Result<Export, Error> {
-        let (path, model) = (path.as_ref(), &self.model);
-        let extension = Extension::of(path);
-        let is_graph = matches!(extension.name.as_str(), "dot" | "gv");
-        if !is_graph {
-            crate::review::require_sizes(model)?;
-        }
-        let mut warnings = Vec::new();
-        let bytes = match Format::of(path).map_or(Ok(None), Format::target)? {
-            Some(target) => {
-                let network = Network::new(model, target, &mut warnings)?;
-                written(|out| (target.write)(&network, out))?.into_bytes()
-            }
-            None if extension.name == "bp" => bp::bytes(model, &mut warnings)?,
-            None if is_graph => written(|out| dot::write(model, out))?.into_bytes(),
-            None => {
-                let message = format!("cannot write a file called `{}`", path.display());
-                let help = "end its name in .bp, .bif, .xmlbif, .net, .xdsl, .uai or .dot, and then .gz to compress it";
-                return Err(Diagnostic::error(UNWRITABLE, message).with_help(help).into());
-            }
-        };
-        let learned = model.terms.iter().find(|term| !is_graph && term.is_learned());
-        warnings.extend(learned.map(|term| {
-            let name = model.term_name(term);
-            loss(format!("learned terms, such as `{name}`, become tables, without their counts"))
-        }));
-        let bytes = if extension.gzipped { gzip::packed(&bytes) } else { Ok(bytes) };
-        let bytes = bytes.map_err(|cause| Diagnostic::error(UNWRITABLE, cause.to_string()))?;
-        Ok(Export { bytes, warnings })
+/// `model` as the contents of a file called `path`.
+pub(crate) fn export(model: &Model, path: &Path) -> Result<Export, Error> {
+    let extension = Extension::of(path);
+    let is_graph = matches!(extension.name.as_str(), "dot" | "gv");
+    if !is_graph {
+        model.require_sizes()?;
     }
+    let mut warnings = Vec::new();
+    let bytes = match Format::of(path).map_or(Ok(None), Format::target)? {
+        Some(target) => {
+            let network = Network::new(model, target, &mut warnings)?;
+            written(|out| (target.write)(&network, out))?.into_bytes()
+        }
+        None if extension.name == "bp" => bp::bytes(model, &mut warnings)?,
+        None if is_graph => written(|out| dot::write(model, out))?.into_bytes(),
+        None => {
+            let message = format!("cannot write a file called `{}`", path.display());
+            let help = "end its name in .bp, .bif, .xmlbif, .net, .xdsl, .uai or .dot, and then .gz to compress it";
+            return Err(Diagnostic::error(UNWRITABLE, message).with_help(help).into());
+        }
+    };
+    let learned = model.terms.iter().find(|term| !is_graph && term.is_learned());
+    warnings.extend(learned.map(|term| {
+        let name = model.term_name(term);
+        loss(format!("learned terms, such as `{name}`, become tables, without their counts"))
+    }));
+    let bytes = if extension.gzipped { gzip::packed(&bytes) } else { Ok(bytes) };
+    let bytes = bytes.map_err(|cause| Diagnostic::error(UNWRITABLE, cause.to_string()))?;
+    Ok(Export { bytes, warnings })
 }
 
 impl Format {

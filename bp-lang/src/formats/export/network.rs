@@ -11,8 +11,8 @@ use super::names::{Naming, allowed};
 use super::{Text, decimal, is_markov, joined, loss, refuse_markov};
 use crate::diagnostic::{Diagnostic, words};
 use crate::formats::shown;
+use crate::model::validate::normalize;
 use crate::model::{Model, Table, Term, Values, Var, Weight};
-use crate::validate::normalize;
 
 /// What a format can hold, and how it is written.
 pub(in crate::formats) struct Target {

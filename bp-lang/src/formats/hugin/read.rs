@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::DOUBTFUL_TABLE;
 use crate::formats::attributes::{Attributes, interval_names};
 use crate::formats::draft::{Body, Definition, Draft, Node, Scale, States, Word, description};
 use crate::formats::scanner::{Lexicon, Scanner};
-use crate::formats::{DOUBTFUL_TABLE, shown, unsupported};
+use crate::formats::{shown, unsupported};
 use crate::source::Source;
 
 const LEXICON: Lexicon = Lexicon::new(b"{}()=;,|\"%", "%").with_escapes();

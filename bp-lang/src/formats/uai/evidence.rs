@@ -1,20 +1,16 @@
 //! Reads the `.evid` files that go with UAI models.
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use super::LEXICON;
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::{STRAY_EVIDENCE, UNKNOWN_VALUE, UNKNOWN_VARIABLE, WRONG_COUNT};
 use crate::formats::draft::Place;
 use crate::formats::scanner::Scanner;
-use crate::formats::{
-    STRAY_EVIDENCE, UNKNOWN_VALUE, UNKNOWN_VARIABLE, WRONG_COUNT, duplicate, shown,
-};
-use crate::load::Files;
+use crate::formats::{duplicate, shown};
 use crate::model::Model;
-use crate::program::Program;
-use crate::source::{Loader, Source};
+use crate::source::Source;
 
 type Integer = (usize, Place);
 
@@ -28,51 +24,46 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// Reads the file at `path`, whose indices count the variables and values of `program` in
-    /// declared order.
-    pub fn load(path: &Path, program: &Program, loader: &dyn Loader) -> Result<Self, Error> {
-        let mut files = Files::new(loader);
-        let source = files.source(path, None).ok_or_else(|| Error::new(files.diagnostics))?;
-        Ok(read(&source, &program.model)?)
-    }
-}
-
-fn read(source: &Arc<Source>, model: &Model) -> Result<Evidence, Diagnostic> {
-    let mut scanner = Scanner::new(source, &LEXICON);
-    let mut integers = Vec::new();
-    while scanner.peek().is_some() {
-        integers.push(scanner.integer("a count or an index")?);
-    }
-    let mut evidence = Evidence::default();
-    let mut seen: HashMap<usize, Integer> = HashMap::new();
-    let (pairs, _) = pairs(&integers, source, &mut evidence.warnings)?.as_chunks();
-    for &[(index, var_place), (value, value_place)] in pairs {
-        let Some(variable) = model.variables.get(index) else {
-            return Err(Diagnostic::error(
-                UNKNOWN_VARIABLE,
-                format!("there is no variable {index}"),
-            )
-            .at(&var_place.span(source), "here")
-            .with_help(format!("the model has {}, counted from 0", model.variables.len())));
-        };
-        let (name, values) = (shown(&variable.name), &variable.ty.values);
-        if value >= values.count() {
-            return Err(Diagnostic::error(UNKNOWN_VALUE, format!("{name} has no value {value}"))
+    pub(crate) fn read(source: &Arc<Source>, model: &Model) -> Result<Self, Diagnostic> {
+        let mut scanner = Scanner::new(source, &LEXICON);
+        let mut integers = Vec::new();
+        while scanner.peek().is_some() {
+            integers.push(scanner.integer("a count or an index")?);
+        }
+        let mut evidence = Self::default();
+        let mut seen: HashMap<usize, Integer> = HashMap::new();
+        let (pairs, _) = pairs(&integers, source, &mut evidence.warnings)?.as_chunks();
+        for &[(index, var_place), (value, value_place)] in pairs {
+            let Some(variable) = model.variables.get(index) else {
+                return Err(Diagnostic::error(
+                    UNKNOWN_VARIABLE,
+                    format!("there is no variable {index}"),
+                )
+                .at(&var_place.span(source), "here")
+                .with_help(format!("the model has {}, counted from 0", model.variables.len())));
+            };
+            let (name, values) = (shown(&variable.name), &variable.ty.values);
+            if value >= values.count() {
+                return Err(Diagnostic::error(
+                    UNKNOWN_VALUE,
+                    format!("{name} has no value {value}"),
+                )
                 .at(&value_place.span(source), "here")
                 .with_help(format!("it has {}, counted from 0", values.count())));
-        }
-        match seen.insert(index, (value, value_place)) {
-            None => evidence
-                .observations
-                .push((variable.name.clone(), values.label(value).into_owned())),
-            Some((earlier, _)) if earlier == value => {}
-            Some((_, first)) => {
-                let message = format!("{name} is observed with two values");
-                return Err(duplicate(message, &value_place.span(source), &first.span(source)));
+            }
+            match seen.insert(index, (value, value_place)) {
+                None => evidence
+                    .observations
+                    .push((variable.name.clone(), values.label(value).into_owned())),
+                Some((earlier, _)) if earlier == value => {}
+                Some((_, first)) => {
+                    let message = format!("{name} is observed with two values");
+                    return Err(duplicate(message, &value_place.span(source), &first.span(source)));
+                }
             }
         }
+        Ok(evidence)
     }
-    Ok(evidence)
 }
 
 /// The pairs of indices. A file is a count and its pairs; until 2014 the number of such cases

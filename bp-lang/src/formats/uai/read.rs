@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::LEXICON;
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::MALFORMED;
+use crate::formats::doubt_parent_order;
 use crate::formats::draft::{
     Body, Covers, Definition, Draft, Node, Order, Part, Place, Potential, States, Word,
 };
 use crate::formats::scanner::Scanner;
-use crate::formats::{MALFORMED, doubt_parent_order};
 use crate::source::Source;
 
 pub(in crate::formats) fn read(source: &Arc<Source>) -> Result<Draft<'_>, Diagnostic> {

@@ -1,12 +1,13 @@
 //! The tree of a form.
 
 use super::{Builder, Pair, Parts};
+use crate::diagnostic::codes::{SYNTAX, UNKNOWN_FORM};
 use crate::diagnostic::{Diagnostic, words};
 use crate::source::Span;
 use crate::syntax::ast::{Argument, Arm, Cell, Counts, Definition, Form, FormKind, Row};
 use crate::syntax::cell::Content;
 use crate::syntax::grammar::Rule;
-use crate::syntax::{SYNTAX, UNKNOWN_FORM, grid};
+use crate::syntax::grid;
 
 const FORMS: [&str; 9] =
     ["table", "learned", "uniform", "unknown", "bell", "dirac", "noisy_or", "match", "input"];

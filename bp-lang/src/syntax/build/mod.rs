@@ -14,8 +14,9 @@ use super::ast::{
 };
 use super::comments::Comments;
 use super::grammar::Rule;
-use super::{SYNTAX, name};
+use super::name;
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::SYNTAX;
 use crate::source::{Source, Span};
 
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use super::{Code, Diagnostic, Severity};
-use crate::model::Model;
+use super::Model;
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::source::Span;
 
 impl Model {
@@ -22,7 +22,7 @@ impl Model {
 
     /// Whether `diagnostic` is a warning that a comment allows at one of its labels.
     pub fn allows(&self, diagnostic: &Diagnostic) -> bool {
-        let code = diagnostic.0.code;
+        let code = Code(diagnostic.code());
         let is_covered = |(span, _): &(Span, String)| {
             let before =
                 self.allowed.partition_point(|(c, within)| key(*c, within) <= key(code, span));
@@ -30,7 +30,7 @@ impl Model {
                 .last()
                 .is_some_and(|(c, within)| *c == code && within.contains(span))
         };
-        diagnostic.severity() == Severity::Warning && diagnostic.0.labels.iter().any(is_covered)
+        diagnostic.severity() == Severity::Warning && diagnostic.labels().iter().any(is_covered)
     }
 }
 

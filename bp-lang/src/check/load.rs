@@ -6,20 +6,15 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::check::{self, Budget, Module, Notes};
-use crate::diagnostic::{Diagnostic, Severity, codes, words};
+use super::{Budget, Module, Notes};
+use crate::diagnostic::codes::{FILE_CYCLE, TOO_DEEP, TOO_MANY_MESSAGES, UNREADABLE_FILE};
+use crate::diagnostic::{Diagnostic, Error, Severity, words};
 use crate::formats::Format;
 use crate::limits::{DIAGNOSTICS, FILE_DEPTH};
 use crate::model::Model;
 use crate::source::{Loader, Source, Span};
 use crate::syntax::ast::Name;
-use crate::{syntax, text};
-
-codes! {
-    UNREADABLE_FILE = "unreadable-file",
-    FILE_CYCLE = "file-cycle",
-    TOO_MANY_MESSAGES = "too-many-messages",
-}
+use crate::text;
 
 /// One load of a program: where its files come from, which were read, and what was wrong.
 pub(crate) struct Files<'a> {
@@ -54,6 +49,12 @@ impl<'a> Files<'a> {
         }
     }
 
+    /// The text of the file at `path`, when no other is needed.
+    pub fn only(path: &Path, loader: &'a dyn Loader) -> Result<Arc<Source>, Error> {
+        let mut files = Self::new(loader);
+        files.source(path, None).ok_or_else(|| Error::new(files.diagnostics))
+    }
+
     /// The model in the file at `path`, which the text at `named_at` asked for.
     ///
     /// A model may come back although there are errors, with its faulty forms made uniform and
@@ -62,7 +63,7 @@ impl<'a> Files<'a> {
         let source = self.source(path, named_at)?;
         match Format::of(path) {
             Some(format) => format.read(&source, &mut self.diagnostics),
-            None => check::program(&source, self),
+            None => super::program(&source, self),
         }
     }
 
@@ -156,7 +157,7 @@ impl<'a> Files<'a> {
 
     fn module(&mut self, path: &Path, named_at: &Span) -> Option<Module> {
         let source = self.source(path, Some(named_at))?;
-        let Some(format) = Format::of(path) else { return check::module(&source, self) };
+        let Some(format) = Format::of(path) else { return super::module(&source, self) };
         let mut found = Vec::new();
         let model = format.read(&source, &mut found);
         let (warnings, errors) = found.into_iter().partition(|d| d.severity() == Severity::Warning);
@@ -173,7 +174,7 @@ impl<'a> Files<'a> {
                 .with_help("move what the files share into another file, which names none of them")
         } else if self.waiting.len() > FILE_DEPTH {
             let message = format!("files use and extend each other more than {FILE_DEPTH} deep");
-            Diagnostic::error(syntax::TOO_DEEP, message)
+            Diagnostic::error(TOO_DEEP, message)
                 .at(named_at, "the limit is passed here")
                 .with_help("merge some of the files")
         } else {

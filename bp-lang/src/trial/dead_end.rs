@@ -5,15 +5,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::codes::IMPOSSIBLE_CASE;
-use crate::Options;
 use crate::diagnostic::Diagnostic;
+use crate::diagnostic::codes::IMPOSSIBLE_CASE;
 use crate::model::{How, Model, Question, Var};
 use crate::plan::{self, Goal, Usage};
 use crate::simplify::{
     self, Axis, Expression, Factor, Groups, Kind, Request, Rewrite, Role, Rule, Scope, Strides,
     show_name,
 };
+use crate::{Options, review};
 
 /// A group that costs more is passed over.
 const CHEAP_MULTIPLY_ADDS: u64 = 1 << 24;
@@ -45,13 +45,13 @@ pub(super) fn find(model: &Model, question: &Question) -> Option<Diagnostic> {
         let label = variable.ty.values.label(index);
         Some(format!("`{}={}`", show_name(&variable.name), show_name(&label)))
     });
-    let (values, subject) = (simplify::abridged(shown, " and "), super::subject(question));
+    let (values, subject) = (simplify::abridged(shown, " and "), review::subject(question));
     let message = if values.is_empty() {
         format!("{subject} never has an answer")
     } else {
         format!("{subject} has no answer when {values}")
     };
-    let searched = super::quoted(model, question.searched.iter().copied());
+    let searched = review::quoted(model, question.searched.iter().copied());
     let warning = Diagnostic::warning(IMPOSSIBLE_CASE, message)
         .at(&question.span, format!("every value of {searched} then has probability 0"))
         .with_help("if that can happen, replace a 0 in the tables by a small number such as 1e-6; if it cannot, write `// allow(impossible-case)` above the question");
