@@ -30,7 +30,7 @@ pub(crate) use load::{Files, beside, identity};
 pub(crate) use lookup::Declared;
 pub(crate) use notes::Notes;
 pub(crate) use questions::question;
-pub(crate) use sizes::open_type_named;
+pub(crate) use sizes::{how_to_name, open_type_named};
 pub(crate) use values::describe;
 
 use self::scope::Scope;

@@ -6,8 +6,8 @@ use super::types::number;
 use super::{Checker, duplicate};
 use crate::check::Files;
 use crate::diagnostic::codes::BAD_SIZE;
-use crate::diagnostic::{Diagnostic, words};
-use crate::model::{Form, How, Model, Values, Var};
+use crate::diagnostic::{Diagnostic, Help, words};
+use crate::model::{Model, Values};
 use crate::source::Span;
 use crate::syntax::ast::{self, Name};
 
@@ -46,11 +46,11 @@ impl Checker<'_, '_> {
         let by_alias = alias.and_then(|ty| ty.values.open_type());
         let found = open_type_named(&self.model, &name.text).or(by_alias).map(str::to_owned);
         if found.is_none() && self.sound && !self.doubts.may_declare(None, &name.text) {
-            let names = self.model.open_variables().into_iter().filter_map(|it| it.open_type());
-            let message = format!("`{}` is not an open type, or a variable of one", name.text);
+            let message =
+                format!("`{}` does not name one open type, or a variable of one", name.text);
             let error =
                 Diagnostic::error(BAD_SIZE, message).at(&name.span, "only those take a size");
-            self.files.report(error.with_help(words::suggest(&name.text, names, "open types")));
+            self.files.report(error.with_help(how_to_name(&self.model, &name.text)));
         }
         found
     }
@@ -62,10 +62,23 @@ pub(crate) fn open_type_named<'a>(model: &'a Model, name: &str) -> Option<&'a st
         model.variables.iter().find(|it| it.name == name).and_then(|it| it.open_type());
     let declared =
         || model.types.iter().find(|ty| ty.name.as_deref() == Some(name))?.values.open_type();
+    // Which of two types with one name is `Node#2` depends on the order of the files.
     let used = || {
-        model.open_variables().into_iter().filter_map(|it| it.open_type()).find(|own| *own == name)
+        let names = model.open_variables().into_iter().filter_map(|it| it.open_type());
+        let alike: Vec<&str> = names.filter(|own| own.split('#').next() == Some(name)).collect();
+        if let [only] = alike[..] { Some(only) } else { None }
     };
     of_variable.or_else(declared).or_else(used)
+}
+
+/// What to tell someone who wrote `name`, which stands for no one open type.
+pub(crate) fn how_to_name(model: &Model, name: &str) -> Help {
+    let names = model.open_variables().into_iter().filter_map(|it| it.open_type());
+    if names.clone().any(|own| own.split('#').next() == Some(name)) {
+        return "several open types have that name; give a variable of the one that is meant"
+            .into();
+    }
+    words::suggest(name, names.filter(|own| !own.contains('#')), "open types")
 }
 
 /// Gives the open types of a whole program their sizes, which must hold every value that it names.
@@ -73,7 +86,7 @@ pub(super) fn apply(model: &mut Model, files: &mut Files<'_>) {
     let sizes =
         model.declared_sizes.iter().map(|(name, (size, _))| (name.clone(), *size)).collect();
     let found = model.with_used().into_iter().flat_map(|part| {
-        named_values(part).filter_map(|(var, value, place)| {
+        part.named_values().filter_map(|(var, value, place)| {
             let variable = part.variable(var);
             let (size, declared) = model.declared_sizes.get(variable.open_type()?)?;
             (value >= *size).then(|| {
@@ -94,19 +107,4 @@ pub(super) fn apply(model: &mut Model, files: &mut Files<'_>) {
         model.resize(&sizes);
     }
     errors.into_iter().for_each(|error| files.report(error));
-}
-
-/// The largest value of each variable in each sparse table, and each value that a question fixes.
-fn named_values(model: &Model) -> impl Iterator<Item = (Var, u32, &Span)> {
-    let counted = model.terms.iter().flat_map(|term| {
-        term.family().into_iter().enumerate().filter_map(move |(axis, var)| {
-            let Form::Sparse(table) = &term.form else { return None };
-            Some((var, table.seen.keys().map(|key| key[axis]).max()?, &term.span))
-        })
-    });
-    let known = model.questions.iter().flat_map(|question| &question.known);
-    counted.chain(known.filter_map(|known| match known.how {
-        How::Fixed(index) => Some((known.var, index as u32, &known.span)),
-        How::Given | How::Optional | How::Soft => None,
-    }))
 }

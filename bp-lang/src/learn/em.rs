@@ -160,7 +160,7 @@ impl Learner {
         let (terms, mut expected): (Vec<_>, Expected) =
             targets.map(|target| (target.term, vec![0.0; target.counted.len()])).unzip();
         let mut inference = self.inference(&self.training, &terms)?;
-        let (mut log_likelihood, mut log_prior, mut rows) = (0.0, 0.0, 0.0);
+        let (mut log_likelihood, mut log_prior, mut rows) = (self.open_log_likelihood, 0.0, 0.0);
         let passed = self.training.each(|record| {
             log_likelihood += record.weight * inference.add(&record, &mut expected)?;
             rows += record.weight * record.rows.len() as f64;

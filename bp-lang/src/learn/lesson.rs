@@ -63,6 +63,7 @@ impl Learner {
             open_targets,
             closed: Vec::new(),
             growth,
+            open_log_likelihood: 0.0,
             was_learned,
             owners,
             unspecified,

@@ -69,6 +69,8 @@ pub struct Learner {
     /// Open targets that are the last of `targets` while EM runs.
     closed: Vec<OpenTarget>,
     growth: Growth,
+    /// That of the rows that were counted at once, in the open targets that EM leaves alone.
+    open_log_likelihood: f64,
     /// The first variable of each term whose form was a learned one already.
     was_learned: std::collections::BTreeSet<Var>,
     /// For each variable, the position of its term.

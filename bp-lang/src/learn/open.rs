@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::merge::{Named, positions, same_term};
 use super::{Learner, Settings, Target, refusal};
 use crate::Program;
-use crate::check::open_type_named;
+use crate::check::{how_to_name, open_type_named};
 use crate::diagnostic::codes::{CANNOT_LEARN, NO_DATA};
-use crate::diagnostic::{Diagnostic, Error, words};
+use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{Combinations, Count, Estimator, Form, Model, Seen, Sizes, Sparse, Values, Var};
 
 /// EM needs an entry for every combination, so it fills the blanks of no larger table.
@@ -76,6 +76,19 @@ impl OpenTarget {
         totals
     }
 
+    /// That of rows with these `counts`, which are among its own, under its table.
+    fn log_likelihood(&self, counts: &Seen, model: &Model) -> f64 {
+        let (term, totals) = (&model.terms[self.term], self.totals());
+        let imagined = term.left.iter().fold(self.prior, |all, &var| all * model.size(var) as f64);
+        let mut rows = std::collections::BTreeMap::new();
+        for (key, count) in &totals {
+            *rows.entry(&key[..term.right.len()]).or_insert(imagined) += count.to_f64();
+        }
+        let p =
+            |key: &Vec<u32>| (totals[key].to_f64() + self.prior) / rows[&key[..term.right.len()]];
+        counts.iter().map(|(key, count)| count.to_f64() * libm::log(p(key))).sum()
+    }
+
     /// Visits the key of every combination, in the order of a dense table.
     fn each_key(&self, model: &Model, mut visit: impl FnMut(Vec<u32>)) {
         let mut combinations = Combinations::new(self.vars.iter().map(|&var| model.size(var)));
@@ -88,21 +101,22 @@ impl OpenTarget {
 impl Growth {
     /// Leaves `model` with only the sizes that were asked for, so that its other types take any value.
     pub fn new(model: &mut Model, asked: &[(String, u32)]) -> Result<Self, Diagnostic> {
-        let size = |(name, size): &(String, u32)| {
-            let open =
-                open_type_named(model, &bp_runtime::compiler::normalize(name)).ok_or_else(|| {
-                    let names = model.open_variables().into_iter().filter_map(|it| it.open_type());
-                    let message = format!("`{name}` is not an open type, or a variable of one");
-                    Diagnostic::error(CANNOT_LEARN, message).with_help(words::suggest(
-                        name,
-                        names,
-                        "open types",
-                    ))
-                });
-            Ok((open?.to_owned(), *size))
-        };
-        let (before, fixed) =
-            (model.sizes(), asked.iter().map(size).collect::<Result<_, Diagnostic>>()?);
+        let (before, mut fixed) = (model.sizes(), Sizes::new());
+        for (name, size) in asked {
+            let name = bp_runtime::compiler::normalize(name);
+            let Some(open) = open_type_named(model, &name) else {
+                let message = format!("`{name}` does not name one open type, or a variable of one");
+                return Err(
+                    Diagnostic::error(CANNOT_LEARN, message).with_help(how_to_name(model, &name))
+                );
+            };
+            if fixed.insert(open.to_owned(), *size).is_some_and(|other| other != *size) {
+                return Err(refusal(
+                    format!("the type `{open}` is given two sizes"),
+                    "keep one `--size` for it",
+                ));
+            }
+        }
         model.resize(&fixed);
         let open = model.vars().filter(|&var| model.variable(var).open_type().is_some());
         Ok(Self { before, fixed, reached: open.map(|var| (var, 0)).collect() })
@@ -130,34 +144,36 @@ impl Learner {
     /// Ends each open type at the largest value seen, unless it was larger or has been given a size.
     /// It is called once, after the last row that is learned from, and says what has changed.
     pub fn settle_sizes(&mut self) -> Result<Vec<String>, Error> {
+        let mut sizes = self.growth.before.clone();
+        self.estimate_open();
         let Growth { before, fixed, reached } = &self.growth;
-        let mut sizes = before.clone();
-        for &(var, reached) in reached.iter().filter(|it| it.1 > 0) {
-            let name = self.model.variable(var).open_type().unwrap_or_default();
+        let seen = reached.iter().map(|&(var, reached)| (self.model.variable(var), reached));
+        let parts = self.model.with_used().into_iter();
+        let named: Vec<_> = parts
+            .flat_map(|part| {
+                part.named_values().map(|(var, value, _)| (part.variable(var), value + 1))
+            })
+            .collect();
+        for (variable, least) in named.iter().copied().chain(seen).filter(|it| it.1 > 0) {
+            let Some(name) = variable.open_type() else { continue };
             sizes
                 .entry(name.to_owned())
-                .and_modify(|size| *size = reached.max(*size))
-                .or_insert(reached);
+                .and_modify(|size| *size = least.max(*size))
+                .or_insert(least);
+        }
+        for (variable, least) in named {
+            if variable
+                .open_type()
+                .and_then(|name| fixed.get(name))
+                .is_some_and(|&size| size < least)
+            {
+                let message =
+                    format!("the program has the value {} of `{}`", least - 1, variable.name);
+                return Err(refusal(message, &format!("make its `--size` at least {least}")).into());
+            }
         }
         sizes.extend(fixed.clone());
         self.model.resize(&sizes);
-        for target in &self.open_targets {
-            for (axis, &var) in target.vars.iter().enumerate() {
-                let largest = target.earlier.keys().map(|key| key[axis]).max();
-                if let Some(value) = largest.filter(|&value| value as usize >= self.model.size(var))
-                {
-                    let message = format!(
-                        "the counts have the value {value} of `{}`",
-                        self.model.variable(var).name
-                    );
-                    return Err(refusal(
-                        message,
-                        &format!("make its `--size` at least {}", value + 1),
-                    )
-                    .into());
-                }
-            }
-        }
         let change = |(name, size): (&String, &u32)| match before.get(name) {
             None => Some(format!("`{name}` has the size {size}")),
             Some(old) => {
@@ -245,6 +261,7 @@ impl Learner {
         let (dense, mut sparse): (Vec<_>, Vec<_>) = std::mem::take(&mut self.open_targets)
             .into_iter()
             .partition(|it| it.inferred && is_small(it));
+        let counted_at_once: Vec<Seen> = sparse.iter().map(|it| it.counted.clone()).collect();
         let counted = self.training.each(|record| {
             for target in &mut sparse {
                 record.rows.iter().for_each(|row| target.count(row, Count::nearest(record.weight)));
@@ -252,6 +269,9 @@ impl Learner {
             Ok(())
         });
         counted.map_err(|fault| fault.diagnostic(&self.files))?;
+        let likelihoods = sparse.iter().zip(&counted_at_once);
+        self.open_log_likelihood =
+            likelihoods.map(|(it, counts)| it.log_likelihood(counts, &self.model)).sum();
         self.open_targets = sparse;
         self.estimate_open();
         for open in dense {

@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use bp_runtime::compiler::sparse;
 
-use super::{Count, Form, Model, Term, Type, Values, Variable};
+use super::{Count, Form, How, Model, Term, Type, Values, Var, Variable};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::codes::NO_SIZE;
+use crate::source::Span;
 
 /// The size of each open type that has one, by its name.
 pub(crate) type Sizes = BTreeMap<String, u32>;
@@ -76,6 +77,21 @@ impl Model {
             .with_help(format!(
                 "learn the program from data with `bp learn`, or write `size {name} = 100` in it"
             )))
+    }
+
+    /// The largest value of each variable in each sparse table, and each value that a question fixes.
+    pub fn named_values(&self) -> impl Iterator<Item = (Var, u32, &Span)> {
+        let counted = self.terms.iter().flat_map(|term| {
+            term.family().into_iter().enumerate().filter_map(move |(axis, var)| {
+                let Form::Sparse(table) = &term.form else { return None };
+                Some((var, table.seen.keys().map(|key| key[axis]).max()?, &term.span))
+            })
+        });
+        let known = self.questions.iter().flat_map(|question| &question.known);
+        counted.chain(known.filter_map(|known| match known.how {
+            How::Fixed(index) => Some((known.var, index as u32, &known.span)),
+            How::Given | How::Optional | How::Soft => None,
+        }))
     }
 
     /// The sizes that its open types have.

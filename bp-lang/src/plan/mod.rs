@@ -122,21 +122,25 @@ pub(crate) fn engine(
     options: &Options,
 ) -> Result<Engine, Refusal> {
     if expression.is_sparse() {
-        sparse::checked(sparse::lower(expression, goal, options)?.0, options).map(Engine::Sparse)
+        sparse::checked(sparse::lower(expression, goal, options)?.0, false).map(Engine::Sparse)
     } else {
         plan(expression, goal, usage, options).map(|planned| planned.executable.into())
     }
 }
 
-/// That code, ready to run.
+/// That code, ready to run. A runner cannot refuse a call, so sparse code is tried on one first.
 pub(crate) fn runner(
     expression: &Expression,
     goal: Goal<'_>,
     usage: Usage,
     options: &Options,
 ) -> Result<Runner, Refusal> {
-    engine(expression, goal, usage, options)
-        .map(|engine| Runner::new(engine).parallel(options.parallel))
+    match engine(expression, goal, usage, options)? {
+        Engine::Sparse(sparse) if sparse.probe().is_none() => {
+            Err(Refusal::of_entries(sparse.code().most_entries))
+        }
+        engine => Ok(Runner::new(engine).parallel(options.parallel)),
+    }
 }
 
 /// The plan of a compiled question, and an account of it for people.
@@ -148,7 +152,7 @@ pub(crate) fn plan_with_story(
     if expression.is_sparse() {
         let (code, steps) = sparse::lower(expression, goal, options)?;
         return Ok((
-            Engine::Sparse(sparse::checked(code, options)?),
+            Engine::Sparse(sparse::checked(code, true)?),
             Story { steps, ..Story::default() },
         ));
     }

@@ -21,8 +21,8 @@ pub(crate) struct Refusal {
     entries: f64,
     /// Whether that table is the answer itself.
     is_answer: bool,
-    /// Why a sparse plan cannot run, in the place of the sizes.
-    sparse_fault: Option<&'static str>,
+    /// Why a sparse plan cannot run and what would help, in the place of the sizes.
+    sparse_fault: Option<(String, &'static str)>,
 }
 
 impl Planner<'_> {
@@ -58,8 +58,21 @@ impl Planner<'_> {
 }
 
 impl Refusal {
-    pub(super) fn of_sparse(fault: &'static str, options: &crate::Options) -> Self {
-        Self { memory_limit: options.memory_limit, sparse_fault: Some(fault), ..Self::default() }
+    pub(super) fn of_sparse(fault: &str) -> Self {
+        let help = "search fewer variables of open types at once";
+        Self {
+            sparse_fault: Some((format!("cannot be planned: {fault}"), help)),
+            ..Self::default()
+        }
+    }
+
+    /// For a sparse plan that touches more than `most` entries.
+    pub(super) fn of_entries(most: u64) -> Self {
+        let fault =
+            format!("touches more than {} entries of sparse tables", show_count(most as f64));
+        let help = "make more variables of open types known, or raise the limit: it is one entry for each 64 bytes \
+                    of `--memory-limit`, and at most `--work-limit`";
+        Self { sparse_fault: Some((fault, help)), ..Self::default() }
     }
 
     pub(super) fn of_answer(self) -> Self {
@@ -71,13 +84,10 @@ impl Refusal {
         let (bytes, work) = (show_bytes(self.bytes), show_count(self.multiply_adds));
         let (memory_limit, work_limit) =
             (show_bytes(self.memory_limit as f64), show_count(self.work_limit as f64));
-        if let Some(fault) = self.sparse_fault {
-            return Diagnostic::error(
-                TOO_COSTLY,
-                format!("{subject} does not fit in {memory_limit} of memory"),
-            )
-            .at(span, fault)
-            .with_help("search fewer variables of open types at once, or make more of them known");
+        if let Some((fault, help)) = &self.sparse_fault {
+            return Diagnostic::error(TOO_COSTLY, format!("{subject} {fault}"))
+                .at(span, "too costly")
+                .with_help(*help);
         }
         let too_slow = !self.is_answer && self.multiply_adds > self.work_limit as f64;
         let message = if too_slow {

@@ -102,11 +102,11 @@ fn compiled(
         let start = start.as_ref().map(|start| lower(start, Goal::Table)).transpose()?;
         signature.needs_tables = true;
         let filter = start.map(|start| (start, compile::carried_axes(&asked)));
-        return Ok(Compiled::Open(OpenQuestion {
+        return Ok(Compiled::Open(Box::new(OpenQuestion {
             signature,
             code: lower(&expression, goal)?,
             filter,
-        }));
+        })));
     }
     let planned = plan::plan(&expression, goal, Usage::Often, options).map_err(refused)?;
     signature.needs_tables = !planned.preparations.is_empty();

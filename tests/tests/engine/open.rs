@@ -269,12 +269,100 @@ fn cost_is_linear_in_the_size_and_the_examples() {
 }
 
 #[test]
+fn cost_stays_linear_backwards_and_where_examples_are_crowded() {
+    let chain = |size: usize| {
+        let (random, shapes): (_, [(&[usize], &[usize]); 3]) =
+            (&mut Random::new(0), [(&[], &[0]), (&[0], &[1]), (&[1], &[2])]);
+        let mut network = Network::new(random, size, &shapes);
+        for term in &mut network.terms {
+            term.counts.extend(
+                (0..2 * size)
+                    .map(|_| (term.vars.iter().map(|_| random.below(size)).collect(), 1.0)),
+            );
+            term.prior = 1.0;
+        }
+        Cost::from(&network.program("").compile("P(V0 | V2)").unwrap()).multiply_adds
+    };
+    let imitate = |size: usize| {
+        let model = |name: &str| {
+            std::fs::read_to_string(bp_tests::root().join("tests/generated/models").join(name))
+                .unwrap()
+        };
+        let files = [
+            (
+                "habits.bp".to_owned(),
+                model("habits.bp") + &format!("size Node = {size} size Action = {size}"),
+            ),
+            ("hops.bp".to_owned(), {
+                let listing = |heading: &str, line: fn(usize) -> String| {
+                    format!(
+                        "learned counts v1 {{\n{heading} | count\n{}}}",
+                        (0..size).map(line).collect::<String>()
+                    )
+                };
+                let with_goals = model("hops.bp").replacen(
+                    "learned",
+                    &listing("C G A", |n| format!("0 {n} {} | 1\n", n / 2)),
+                    1,
+                );
+                with_goals.replacen(
+                    "A) = learned",
+                    &format!(
+                        "A) = {}",
+                        listing("C A C_next", |n| format!("0 {n} 0 | {}\n", 1 + n % 7))
+                    ),
+                    1,
+                )
+            }),
+        ];
+        Cost::from(&load_files(&files).unwrap().compile("act").unwrap()).multiply_adds
+    };
+    for [small, large] in [[500, 5000].map(chain), [500, 5000].map(imitate)] {
+        assert!(large < 15 * small && large < 1_000_000, "{small}, then {large}");
+    }
+}
+
+#[test]
 fn a_question_that_would_fill_the_memory_is_refused() {
     let program = rao(5000).program("").with_options(bp_lang::Options::new().memory_limit(1 << 20));
-    assert!(program.compile("P(V3)").unwrap_err().to_string().contains("does not fit in 1 MiB"));
+    let refusal = program.query("P(V3)").unwrap().distribution().unwrap_err().to_string();
+    assert!(refusal.contains("more than 16,384 entries"), "{refusal}");
+    assert!(
+        program
+            .compile("P(V3)")
+            .unwrap()
+            .ask(&[])
+            .unwrap_err()
+            .to_string()
+            .contains("more entries")
+    );
     assert!(
         program.compile("P(V0 V1 V2)").unwrap_err().to_string().contains("an answer would have")
     );
+}
+
+#[test]
+fn a_few_entries_against_many_agree_with_enumeration() {
+    let shapes: [(&[usize], &[usize]); 3] = [(&[], &[0]), (&[0], &[1]), (&[1], &[2])];
+    for seed in 0..12 {
+        let (random, size) = (&mut Random::new(seed), 90);
+        let mut network = Network::new(random, size, &shapes);
+        network.terms[1]
+            .counts
+            .extend((0..150).map(|_| (vec![random.below(size), random.below(size)], 2.0)));
+        network.terms[2]
+            .counts
+            .extend((0..400).map(|n| (vec![random.below(size - 5), n % 2], 1.0 + n as f64)));
+        let (tables, joint) =
+            (network.program("a = P(V0 | V2) b = P(V0 V2)").tables().unwrap(), network.joint());
+        for (question, searched, known) in [("a", &[0][..], &[(2, 1)][..]), ("b", &[0, 2], &[])] {
+            let (mut asker, (expected, total)) =
+                (tables.asker(question).unwrap(), network.answer(&joint, searched, known));
+            known.iter().for_each(|_| asker.set("V2", "1").unwrap());
+            assert!(total > 0.0);
+            assert_close(tables.ask(&mut asker).unwrap().probabilities(), &expected, 1e-12);
+        }
+    }
 }
 
 #[test]

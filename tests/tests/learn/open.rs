@@ -145,3 +145,43 @@ fn a_program_sizes_the_types_of_one_that_it_uses() {
     );
     desk.expect("out.bp", "P(A_then | A=0 C=0 C_next=1 G=2)", &[1.0, 1.0, 2.0]);
 }
+
+#[test]
+fn the_log_likelihood_of_em_has_the_open_terms() {
+    let model = "program Mixed
+        variables { Place : TYPE, A, B : bool }
+        decomposition { P(Place) P(A) P(B | A) }
+        forms { P(Place) = learned, P(A) = learned, P(B | A) = learned }";
+    let desk = Desk::new(&[("rows.csv", "Place,A,B\n0,true,true\n3,false,true\n3,,false\n")]);
+    let [open, closed] = ["open", "0..=3"].map(|values| {
+        desk.write("mixed.bp", model.replace("TYPE", values));
+        let said = desk.learn("mixed.bp rows.csv -o out.bp");
+        said.split("log-likelihood ").nth(1).unwrap()[..6].to_owned()
+    });
+    assert_eq!(open, closed);
+}
+
+#[test]
+fn sizes_do_not_depend_on_the_order_of_the_used_programs() {
+    let lender = "program Lender type Node = open";
+    let user = |first: &str, second: &str| {
+        format!(
+            "program Both\nuse \"{first}.bp\" as {first}\nuse \"{second}.bp\" as {second}
+            variables {{ X : a.Node, Y : b.Node }} decomposition {{ P(X) P(Y) }} forms {{ P(X) = learned, P(Y) = learned }}"
+        )
+    };
+    let desk = Desk::new(&[
+        ("a.bp", lender),
+        ("b.bp", lender),
+        ("both.bp", &user("a", "b")),
+        ("rows.csv", "X,Y\n1,4\n"),
+    ]);
+    desk.learn("both.bp rows.csv -o out.bp");
+    let learned = desk.read("out.bp");
+    assert!(learned.contains("size X = 2") && learned.contains("size Y = 5"), "{learned}");
+    assert!(
+        desk.run("learn both.bp rows.csv -o out.bp --size Node=9")
+            .err
+            .contains("several open types")
+    );
+}

@@ -58,18 +58,20 @@ pub(in crate::check) fn listed_counts(site: &mut Site<'_, '_>, counts: &Counts) 
     cells::check(site, &grid.rows, &[], Meaning::Count).then_some(())?;
     let mut seen = Seen::new();
     for row in &grid.rows {
-        let pattern: Option<Vec<usize>> = rows::pattern(site, &axes, row)?.into_iter().collect();
-        let (Some(values), [cell]) = (pattern, &row.cells[..]) else {
+        let is_whole =
+            row.labels.len() == axes.len() && !row.labels.iter().any(|label| label.is_wildcard());
+        let (true, [cell]) = (is_whole, &row.cells[..]) else {
             let error = Diagnostic::error(
                 ROW_LENGTH,
                 "a line of a listing has a value for each variable, and one count",
             );
-            return site.refuse(
-                error
-                    .at(&row.span, "here")
-                    .with_help("leave out `_`: what is not listed has the count 0"),
+            let help = format!(
+                "write it like `{}| 12`; what is not listed has the count 0",
+                "0 ".repeat(axes.len())
             );
+            return site.refuse(error.at(&row.span, "here").with_help(help));
         };
+        let values: Vec<usize> = rows::pattern(site, &axes, row)?.into_iter().flatten().collect();
         let key = order.iter().map(|&axis| values[axis] as u32).collect();
         if seen.insert(key, count(site, row, cell)?).is_some() {
             let error = Diagnostic::error(REPEATED_ROW, "these values are listed twice");

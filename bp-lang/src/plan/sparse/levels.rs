@@ -46,9 +46,12 @@ impl Lowering<'_> {
         each_level(&mut code, |index| *index = levels[*index as usize]);
         for step in &mut code.steps {
             match step {
-                Step::Product { over, .. } | Step::Normalise { over, .. } => over.sort_unstable(),
+                Step::Product { over, .. } => over.sort_unstable(),
                 Step::Read { source: Source::Equal, args } => args[..2].sort_by_key(|arg| arg.axis),
-                Step::Read { .. } | Step::View { .. } | Step::Gate { .. } => {}
+                Step::Read { .. }
+                | Step::View { .. }
+                | Step::Gate { .. }
+                | Step::Reciprocal { .. } => {}
             }
         }
         code
@@ -83,13 +86,12 @@ fn each_level(code: &mut SparseCode, mut visit: impl FnMut(&mut u32)) {
     for step in &mut code.steps {
         match step {
             Step::Read { args, .. } => args.iter_mut().for_each(|arg| visit(&mut arg.axis)),
-            Step::Product { over, .. } | Step::Normalise { over, .. } => {
-                over.iter_mut().for_each(&mut visit)
-            }
+            Step::Product { over, .. } => over.iter_mut().for_each(&mut visit),
             Step::View { args, .. } => {
                 args.iter_mut().flat_map(|(level, arg)| [level, &mut arg.axis]).for_each(&mut visit)
             }
             Step::Gate { on, .. } => visit(&mut on.axis),
+            Step::Reciprocal { .. } => {}
         }
     }
 }

@@ -84,13 +84,10 @@ pub(crate) fn lower(
     Ok((lowering.finish(expression, outputs, reduce), lines))
 }
 
-/// `code`, checked and tried on one call.
-pub(crate) fn checked(code: SparseCode, options: &Options) -> Result<Sparse, Refusal> {
-    let sparse = Sparse::new(code).map_err(|fault| Refusal::of_sparse(fault, options))?;
-    sparse
-        .probe()
-        .map(|_| sparse)
-        .ok_or_else(|| Refusal::of_sparse("it touches too many entries", options))
+/// `code`, checked. If it is to be `tried`, one call of it must stay within the limits too.
+pub(super) fn checked(code: SparseCode, tried: bool) -> Result<Sparse, Refusal> {
+    let (most, sparse) = (code.most_entries, Sparse::new(code).map_err(Refusal::of_sparse)?);
+    if tried && sparse.probe().is_none() { Err(Refusal::of_entries(most)) } else { Ok(sparse) }
 }
 
 impl<'a> Lowering<'a> {
@@ -180,9 +177,7 @@ impl<'a> Lowering<'a> {
                 fused_entries: None,
                 usage: Usage::Once,
             });
-            for step in steps
-                .map_err(|_| Refusal::of_sparse("it joins too many variables", self.options))?
-            {
+            for step in steps.map_err(|_| Refusal::of_sparse("it joins too many variables"))? {
                 nodes.push(self.multiply(
                     &nodes[step.a],
                     &nodes[step.b],

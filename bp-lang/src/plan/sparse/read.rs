@@ -20,19 +20,26 @@ impl Lowering<'_> {
         expression: &Expression,
         args: &[Arg],
     ) -> Result<Vec<Node>, Refusal> {
-        let factors = expression.factors.iter().chain(&expression.lookups);
-        factors.map(|factor| self.leaf(&instance(factor, args), expression)).collect()
+        let mut leaves = Vec::new();
+        for factor in
+            expression.factors.iter().chain(&expression.lookups).map(|it| instance(it, args))
+        {
+            match &factor.kind {
+                Kind::Question(nested) => leaves.extend(self.question(nested, &factor)?),
+                _ => leaves.push(self.leaf(&factor, expression)),
+            }
+        }
+        Ok(leaves)
     }
 
-    fn leaf(&mut self, factor: &Factor, expression: &Expression) -> Result<Node, Refusal> {
+    fn leaf(&mut self, factor: &Factor, expression: &Expression) -> Node {
         let (right, left) = factor.args.split_at(factor.args.len() - factor.left);
         for child in left.iter().filter_map(|arg| arg.var()) {
             self.edges.extend(right.iter().filter_map(|arg| Some((arg.var()?, child))));
         }
         let bits = |weight: &Weight| weight.stored().to_bits();
         let source = match &factor.kind {
-            Kind::Form(_) => unreachable!("the simplifier opens every form"),
-            Kind::Question(nested) => return self.question(nested, factor),
+            Kind::Form(_) | Kind::Question(_) => unreachable!("these have been taken apart"),
             Kind::Constant(value) => Source::Constant(bits(&Weight::new(*value))),
             Kind::Table(weights) => Source::Dense(weights.iter().map(bits).collect()),
             Kind::Sparse(table) => {
@@ -49,12 +56,15 @@ impl Lowering<'_> {
         };
         let step =
             Step::Read { source, args: factor.args.iter().map(|&arg| self.arg(arg)).collect() };
-        Ok(self.add(step, self.open(&factor.args), show_factor(&self.axes, factor)))
+        self.add(step, self.open(&factor.args), show_factor(&self.axes, factor))
     }
 
+    /// A question that is used as a form is its own factors, and one over their sum Z. They join the
+    /// outer product, which can then sum a variable out before the whole answer is ever made.
+    ///
     /// Its given variables become the outer arguments, so it is computed only at the known values.
-    /// Its searched ones stay its own until it has been normalised over all their values.
-    fn question(&mut self, nested: &Nested, factor: &Factor) -> Result<Node, Refusal> {
+    /// Its searched ones stay its own until Z has been summed over all their values.
+    fn question(&mut self, nested: &Nested, factor: &Factor) -> Result<Vec<Node>, Refusal> {
         let inner = &nested.expression;
         let (gate, outer) = factor.args.split_at(usize::from(nested.gated));
         let (outer_right, outer_left) = outer.split_at(inner.given.len());
@@ -66,24 +76,45 @@ impl Lowering<'_> {
         let left: Vec<Var> = inner.searched.iter().map(|var| args[var.index()].axis()).collect();
 
         let mut leaves = self.leaves(inner, &args)?;
+        for child in outer_left.iter().filter_map(|arg| arg.var()) {
+            // An inner variable may be a parent of what the outer one stands for.
+            let parents =
+                self.open(outer_right).into_iter().chain((first..self.axes.len()).map(Var::new));
+            self.edges.extend(parents.map(|parent| (parent, child)));
+        }
         self.cover(&mut leaves, &left);
-        let kept: Vec<Var> = left.iter().copied().chain(self.open(outer_right)).collect();
-        let product = self.contract(leaves, &kept, Reduce::Sum)?;
-        let name = show_factor(&self.axes, factor);
-        self.lines.push(format!("{name} = {}, normalised", self.name(&product)));
-        let normalise = Step::Normalise { from: product.step, over: levels_of(&left) };
-        let from = self.add(normalise, product.vars, name.clone()).step;
-        let args =
-            levels_of(&left).into_iter().zip(outer_left.iter().map(|&arg| self.arg(arg))).collect();
-        let viewed = self.add(Step::View { from, args }, self.open(outer), name.clone());
-        Ok(match gate {
-            [on] => self.add(
-                Step::Gate { from: viewed.step, on: self.arg(*on) },
-                self.open(&factor.args),
-                name,
-            ),
-            _ => viewed,
-        })
+        let total =
+            self.contract(leaves.clone(), &Vec::from_iter(self.open(outer_right)), Reduce::Sum)?;
+        let formula = format!("1 / {}", self.name(&total));
+        let reciprocal = self.compute(Step::Reciprocal { from: total.step }, total.vars, &formula);
+
+        let outside = |leaf: Node| {
+            let own = left.iter().zip(outer_left).filter(|(var, _)| leaf.vars.contains(var));
+            let (own, seen_as): (Vec<Var>, Vec<Arg>) = own.map(|(&var, &arg)| (var, arg)).unzip();
+            if own.is_empty() {
+                return leaf;
+            }
+            let args =
+                levels_of(&own).into_iter().zip(seen_as.iter().map(|&arg| self.arg(arg))).collect();
+            let vars = leaf
+                .vars
+                .iter()
+                .copied()
+                .filter(|var| !own.contains(var))
+                .chain(self.open(&seen_as));
+            self.add(
+                Step::View { from: leaf.step, args },
+                vars.collect(),
+                self.name(&leaf).to_owned(),
+            )
+        };
+        let mut leaves: Vec<Node> = leaves.into_iter().map(outside).chain([reciprocal]).collect();
+        let vars = Vec::from_iter(self.open(outer));
+        self.cover(&mut leaves, &vars);
+        let [on] = gate else { return Ok(leaves) };
+        let step =
+            Step::Gate { from: self.contract(leaves, &vars, Reduce::Sum)?.step, on: self.arg(*on) };
+        Ok(vec![self.add(step, self.open(&factor.args), show_factor(&self.axes, factor))])
     }
 
     fn arg(&self, arg: Arg) -> sparse::Arg {
@@ -112,10 +143,8 @@ pub(in crate::plan) fn tabulate(
 ) -> Result<Table, Refusal> {
     let (mut lowering, nothing) =
         (Lowering::new(axes.to_vec(), &[], options), Expression::new(Vec::new()));
-    let output = Output { from: lowering.leaf(factor, &nothing)?.step, axes: levels_of(&vars) };
+    let output = Output { from: lowering.leaf(factor, &nothing).step, axes: levels_of(&vars) };
     let sparse = Sparse::new(lowering.finish(&nothing, vec![output], Reduce::Sum));
-    let table =
-        Runner::new(Engine::Sparse(sparse.map_err(|fault| Refusal::of_sparse(fault, options))?))
-            .table();
+    let table = Runner::new(Engine::Sparse(sparse.map_err(Refusal::of_sparse)?)).table();
     Ok(Table { vars, weights: table.into_iter().map(Weight::from).collect() })
 }

@@ -1,8 +1,10 @@
 //! Products, sums and substitutions of trees. Nothing is subtracted, so a zero is a true zero.
 
-use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 
+use super::ranges::Ranges;
 use super::tree::{Cases, Level, Tree, merged};
 use crate::code::Reduce;
 use crate::machine::Number;
@@ -14,7 +16,15 @@ pub(super) struct Algebra<'a> {
     touched: Cell<u64>,
     /// Once it has touched more entries than this, every result is cut short and means nothing.
     most: u64,
+    /// Each with its tree, which is kept so that no other takes its address.
+    ranges: RefCell<HashMap<RangesOf, (Rc<Ranges>, Tree)>>,
 }
+
+/// The address of a list of cases, the levels that each is reduced over, and whether by a sum.
+type RangesOf = (usize, Vec<Level>, bool);
+
+/// A tree with this many times the cases of another is searched, rather than walked beside it.
+const FAR_LONGER: usize = 16;
 
 /// What takes the place of an axis.
 #[derive(Clone, Copy)]
@@ -25,7 +35,7 @@ pub(super) enum Substitute {
 
 impl<'a> Algebra<'a> {
     pub fn new(sizes: &'a [u32], most: u64) -> Self {
-        Self { sizes, touched: Cell::new(0), most }
+        Self { sizes, touched: Cell::new(0), most, ranges: RefCell::default() }
     }
 
     /// How many entries it has touched, unless they were too many.
@@ -46,11 +56,18 @@ impl<'a> Algebra<'a> {
         }
         let top = a.level().min(b.level());
         let (absent, over) = over.split_at(over.partition_point(|&level| level < top));
+        let (a, b) = if a.along(top).0.len() <= b.along(top).0.len() { (a, b) } else { (b, a) };
         let product = match (a, b, over) {
             (Tree::Leaf(a), Tree::Leaf(b), _) => Tree::Leaf(*a * *b),
             (_, _, [first, later @ ..]) if *first == top => self.reduced(a, b, later, reduce),
             (_, _, []) if a.is(&Tree::ONE) => b.clone(),
             (_, _, []) if b.is(&Tree::ONE) => a.clone(),
+            _ if a.along(top).1.is(&Tree::ZERO) => {
+                let case = |(value, a): &(u32, Tree)| {
+                    (*value, self.product(a, b.at(top, *value), over, reduce))
+                };
+                Tree::split(top, a.along(top).0.iter().map(case).collect(), Tree::ZERO)
+            }
             _ => pointwise(a, b, |a, b| self.product(a, b, over, reduce)),
         };
         let copies = |&level: &Level| times(self.sizes[level as usize] as usize, reduce);
@@ -61,28 +78,41 @@ impl<'a> Algebra<'a> {
     }
 
     /// The product, reduced over the first level that either splits on and then those in `later`.
+    /// `a` has no more cases than `b`.
     fn reduced(&self, a: &Tree, b: &Tree, later: &[Level], reduce: Reduce) -> Tree {
         let top = a.level().min(b.level());
         let ((a_cases, a_rest), (b_cases, b_rest)) = (a.along(top), b.along(top));
-        // The numbers that meet the other side's rest are gathered first, so that weights for many
-        // values cost one product with it, and not one each.
-        let (mut terms, mut listed, mut gathered) = (Vec::new(), 0, [Wide::ZERO; 2]);
-        for (_, a, b) in merged(a_cases, b_cases) {
-            listed += 1;
-            match (a, b) {
-                (Some(Tree::Leaf(a)), None) => gathered[0] = gathered[0].reduce(*a, reduce),
-                (None, Some(Tree::Leaf(b))) => gathered[1] = gathered[1].reduce(*b, reduce),
-                _ => terms.push(self.product(
-                    a.unwrap_or(a_rest),
-                    b.unwrap_or(b_rest),
-                    later,
-                    reduce,
-                )),
+        let (mut terms, mut listed) = (Vec::new(), b_cases.len());
+        // What meets the rest of the other side is gathered first, and then costs one product in all.
+        let (mut a_alone, mut b_alone) = (Vec::new(), Vec::new());
+        let mut meet = |a: &Tree, b: Option<&Tree>| match (a, b) {
+            (Tree::Leaf(_), None) => a_alone.push(a.clone()),
+            _ => terms.push(self.product(a, b.unwrap_or(b_rest), later, reduce)),
+        };
+        let mut left_over = later;
+        if matches!(a_rest, Tree::Leaf(_)) && b_cases.len() > FAR_LONGER * (a_cases.len() + 1) {
+            let (ranges, mut next) = (self.ranges(b, later, reduce), 0);
+            for (value, a) in a_cases {
+                let found = b_cases.binary_search_by_key(value, |case| case.0);
+                meet(a, found.ok().map(|at| &b_cases[at].1));
+                let (Ok(at) | Err(at)) = found;
+                ranges.cover(next..at, &mut b_alone);
+                (next, listed) =
+                    (at + usize::from(found.is_ok()), listed + usize::from(found.is_err()));
+            }
+            ranges.cover(next..b_cases.len(), &mut b_alone);
+            left_over = &[];
+        } else {
+            for (_, a, b) in merged(a_cases, b_cases) {
+                listed += usize::from(b.is_none());
+                match (a, b) {
+                    (None, Some(b @ Tree::Leaf(_))) => b_alone.push(b.clone()),
+                    _ => meet(a.unwrap_or(a_rest), b),
+                }
             }
         }
-        self.touch(listed);
-        terms.push(self.product(&Tree::Leaf(gathered[0]), b_rest, later, reduce));
-        terms.push(self.product(a_rest, &Tree::Leaf(gathered[1]), later, reduce));
+        terms.push(self.product(&self.total(&a_alone, reduce), b_rest, later, reduce));
+        terms.push(self.product(a_rest, &self.total(&b_alone, reduce), left_over, reduce));
         let others = (self.sizes[top as usize] as usize).saturating_sub(listed);
         if others > 0 {
             let each = self.product(a_rest, b_rest, later, reduce);
@@ -90,6 +120,22 @@ impl<'a> Algebra<'a> {
         }
         terms.retain(|term| !term.is(&Tree::ZERO));
         self.total(&terms, reduce)
+    }
+
+    /// The totals of runs of the cases of `tree`, each of them reduced over `later`. Every row of a
+    /// table may meet the same long tree, so they are kept.
+    fn ranges(&self, tree: &Tree, later: &[Level], reduce: Reduce) -> Rc<Ranges> {
+        let cases = tree.along(tree.level()).0;
+        let key = (cases.as_ptr().addr(), later.to_vec(), reduce == Reduce::Sum);
+        if let Some((ranges, _)) = self.ranges.borrow().get(&key) {
+            return Rc::clone(ranges);
+        }
+        let terms =
+            cases.iter().map(|case| self.product(&case.1, &Tree::ONE, later, reduce)).collect();
+        let ranges =
+            Rc::new(Ranges::new(terms, |a, b| self.combined(a, b, &|a, b| a.reduce(b, reduce))));
+        self.ranges.borrow_mut().insert(key, (Rc::clone(&ranges), tree.clone()));
+        ranges
     }
 
     /// By halves, so that an exception is carried through few additions.
@@ -105,11 +151,10 @@ impl<'a> Algebra<'a> {
         }
     }
 
-    /// `tree` divided by its sum over the ascending levels `over`. What sums to zero stays zero.
-    pub fn normalised(&self, tree: &Tree, over: &[Level]) -> Tree {
-        let total = self.product(tree, &Tree::ONE, over, Reduce::Sum);
-        self.combined(tree, &total, &|entry, total| {
-            if total.is_zero() { total } else { entry / total }
+    /// One over each entry of `tree` that is not zero.
+    pub fn reciprocal(&self, tree: &Tree) -> Tree {
+        self.combined(&Tree::ONE, tree, &|one, entry| {
+            if entry.is_zero() { entry } else { one / entry }
         })
     }
 

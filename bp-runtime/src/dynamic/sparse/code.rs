@@ -76,10 +76,9 @@ pub enum Step {
         over: Vec<Level>,
         reduce: Reduce,
     },
-    /// Divides by the sum over these levels, where that is not zero.
-    Normalise {
+    /// One over each entry that is not zero.
+    Reciprocal {
         from: u32,
-        over: Vec<Level>,
     },
     /// Puts arguments in the place of some levels.
     View {
@@ -246,7 +245,7 @@ impl Sparse {
                 can_reduce(over)?;
                 without([of(a)?, of(b)?].concat(), over)
             }
-            Step::Normalise { from, over } => can_reduce(over).and(of(from))?,
+            Step::Reciprocal { from } => of(from)?,
             Step::View { from, args } => {
                 let gone: Vec<Level> = args.iter().map(|pair| pair.0).collect();
                 [without(of(from)?, &gone), open(&mut args.iter().map(|pair| &pair.1))?].concat()

@@ -7,6 +7,7 @@
 mod algebra;
 mod code;
 mod counts;
+mod ranges;
 mod run;
 mod tree;
 

@@ -114,7 +114,7 @@ impl Sparse {
                 Step::Product { a, b, over, reduce } => {
                     algebra.product(earlier(a), earlier(b), over, *reduce)
                 }
-                Step::Normalise { from, over } => algebra.normalised(earlier(from), over),
+                Step::Reciprocal { from } => algebra.reciprocal(earlier(from)),
                 Step::View { from, args } => algebra.substituted(earlier(from), &|level| {
                     let replaced = args.iter().find(|pair| pair.0 == level);
                     replaced.map_or(Substitute::Axis(level), |pair| substitute(pair.1))

@@ -37,7 +37,7 @@ pub enum Compiled {
         start: Option<Executable>,
     },
     /// One that has.
-    Open(OpenQuestion),
+    Open(Box<OpenQuestion>),
 }
 
 impl Compiled {

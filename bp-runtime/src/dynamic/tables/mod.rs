@@ -132,7 +132,7 @@ impl Tables {
         let question = self.question_of(asker)?;
         match &self.blueprint.questions[question].1 {
             Compiled::Dense { .. } => self.start(question, asker.belief_mut()),
-            Compiled::Open(OpenQuestion { filter: None, .. }) => {}
+            Compiled::Open(open) if open.filter.is_none() => {}
             Compiled::Open(_) => asker.belief_mut().copy_from_slice(&self.open_start(question)?),
         }
         Ok(())
