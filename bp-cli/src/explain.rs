@@ -15,7 +15,7 @@ use crate::terminal::Failure;
 pub struct Args {
     /// A `.bp` file, or a network in an interchange format
     model: PathBuf,
-    /// A declared name, or a question written out: 'P(Lung | Smoke=yes Xray)'
+    /// A declared name, or a question written out: 'P(lung | smoke=yes xray)'
     question: String,
     /// Text for people, or JSON
     #[arg(long, value_enum, default_value = "text")]

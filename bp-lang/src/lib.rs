@@ -13,7 +13,6 @@ mod source;
 mod wide;
 
 // Text
-#[doc(hidden)]
 pub mod sheet;
 mod syntax;
 mod text;

@@ -105,6 +105,13 @@ impl<'a> Sequence<'a> {
         Ok(())
     }
 
+    /// Forgets every step, to record another sequence without planning again.
+    pub fn clear(&mut self) {
+        self.steps.clear();
+        self.pasts.truncate(1);
+        self.input_totals = Wide::ONE;
+    }
+
     /// The natural logarithm of the probability of all that was observed, leaving `unknown` terms aside.
     pub fn log_likelihood(&self) -> f64 {
         ln(self.total() / self.input_totals)

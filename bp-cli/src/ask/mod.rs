@@ -27,7 +27,7 @@ use crate::terminal::{self, Failure};
 pub struct Args {
     /// A `.bp` file, or a network in an interchange format
     model: PathBuf,
-    /// A declared name, or a question written out: 'P(Lung | Smoke=yes Xray)'
+    /// A declared name, or a question written out: 'P(lung | smoke=yes xray)'
     question: String,
     /// `V=value`, or weights as `V~0.2,0.8` or `V~true:0.8,false:0.2`
     #[arg(value_name = "KNOWN")]

@@ -15,8 +15,8 @@ pub fn json(why: &Why<'_>) -> Value {
             "variable": effect.variable,
             "value": effect.value,
             "likelihood_ratio": finite,
-            "log_odds": effect.log_odds,
-            "p_without": effect.without.as_ref().ok(),
+            "log_likelihood_ratio": effect.log_likelihood_ratio,
+            "p_without": effect.p_without.as_ref().ok(),
         });
         if finite.is_none() {
             object["note"] = verdict(effect).into();
@@ -31,8 +31,10 @@ pub fn csv_rows(why: &Why<'_>) -> impl Iterator<Item = String> {
     why.effects.iter().map(move |effect| {
         let number =
             |number: Option<f64>| number.map(|number| format!("{number:?}")).unwrap_or_default();
-        let (ratio, without) =
-            (number(ratio(effect)), number(effect.without.as_ref().ok().map(|p| p[best.index()])));
+        let (ratio, without) = (
+            number(ratio(effect)),
+            number(effect.p_without.as_ref().ok().map(|p| p[best.index()])),
+        );
         let value = effect.value.as_deref().map(csv_cell).unwrap_or_default();
         format!(
             "{},{},{value},{ratio},{without}",
@@ -49,7 +51,8 @@ pub fn text_rows(why: &Why<'_>) -> impl Iterator<Item = Vec<String>> {
             || format!("~{}", effect.variable),
             |value| format!("{}={value}", effect.variable),
         );
-        let without = effect.without.as_ref().map_or_else(|_| "-".into(), |p| probability(p[best]));
+        let without =
+            effect.p_without.as_ref().map_or_else(|_| "-".into(), |p| probability(p[best]));
         vec![observation, without, verdict(effect)]
     });
     std::iter::once(["evidence", "p without", "effect on the odds"].map(String::from).to_vec())
@@ -57,13 +60,13 @@ pub fn text_rows(why: &Why<'_>) -> impl Iterator<Item = Vec<String>> {
 }
 
 fn ratio(effect: &Effect) -> Option<f64> {
-    effect.log_odds.map(libm::exp)
+    effect.log_likelihood_ratio.map(libm::exp)
 }
 
 fn verdict(effect: &Effect) -> String {
-    let log = effect.log_odds.unwrap_or(0.0);
+    let log = effect.log_likelihood_ratio.unwrap_or(0.0);
     let sign = if log > 0.0 { '×' } else { '÷' };
-    match (&effect.without, log.abs(), libm::exp(log.abs())) {
+    match (&effect.p_without, log.abs(), libm::exp(log.abs())) {
         (Err(reason), ..) => format!("not measured: {reason}"),
         (_, f64::INFINITY, _) => "makes it certain".into(),
         (_, ..1e-9, _) => "none".into(),

@@ -121,7 +121,7 @@ fn reasoned(query: &Query<'_>) -> Result<Value, Failure> {
     let effects = why::text_rows(&reasons)
         .skip(1)
         .zip(&reasons.effects)
-        .map(|(cells, effect)| json!({"cells": cells, "measured": effect.without.is_ok(), "log_odds": effect.log_odds}));
+        .map(|(cells, effect)| json!({"cells": cells, "measured": effect.p_without.is_ok(), "log_likelihood_ratio": effect.log_likelihood_ratio}));
     Ok(json!({
         "searched": answer.searched().iter().map(Variable::name).collect::<Value>(),
         "outcomes": heaviest(answer.probabilities(), OUTCOMES).into_iter().map(outcome).collect::<Value>(),

@@ -32,7 +32,7 @@ use self::lower::{Finish, Schedule, Task};
 use self::slice::Passes;
 use crate::diagnostic::Diagnostic;
 use crate::model::{Model, Table, Term, Var, Weight};
-use crate::simplify::{self, Arg, Axis, Expression, Kind, Rewrite, Role};
+use crate::simplify::{self, Arg, Expression, Kind, Rewrite, Role};
 use crate::{Options, limits};
 
 /// Positions in a plan are `u32`s, so no limit can be higher than this.
@@ -339,7 +339,7 @@ fn fused_entries(expression: &Expression, most: f64) -> f64 {
 /// `term` as a dense table over its right side and then its left.
 fn tabulate(model: &Model, term: &Term) -> Result<Table, Diagnostic> {
     let vars: Vec<Var> = simplify::vars(term).collect();
-    let expression = simplify::simplify_term(Axis::all_of(model), model, term, &vars, &[])?;
+    let expression = simplify::simplify_term(model, term, &vars, &[])?;
     let options = Options::new().memory_limit(64 * limits::TABLE_ENTRIES as u64);
     let subject = format!(
         "`{}` as one table",

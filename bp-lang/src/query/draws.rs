@@ -11,7 +11,7 @@ use super::evidence::Case;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{Form, Model, Table, Term, Var};
 use crate::plan::{self, Goal, Usage};
-use crate::simplify::{self, Axis, Bearing, Scope, Strides};
+use crate::simplify::{self, Bearing, Scope, Strides};
 
 /// With at most this many outcomes, a draw inverts the joint distribution, as a plan's does.
 const JOINT_OUTCOMES: f64 = 65_536.0;
@@ -118,8 +118,7 @@ impl Query<'_> {
             strides.steps.retain(|step| !term.left.contains(&step.0));
             Rows::Table(table.clone(), strides)
         } else {
-            let expression =
-                simplify::simplify_term(Axis::all_of(model), model, term, &term.left, &term.right)?;
+            let expression = simplify::simplify_term(model, term, &term.left, &term.right)?;
             let runner = plan::runner(&expression, Goal::Distribution, Usage::Once, self.options);
             let runner = runner.map_err(|refusal| {
                 refusal.diagnostic(&format!("`{}`", model.term_name(term)), &term.span)

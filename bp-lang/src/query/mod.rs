@@ -268,8 +268,23 @@ impl<'a> Query<'a> {
         match input {
             Input::Value | Input::OptionalValue => {
                 let first = variable.values().label(0);
+                let has_it = |term: &&Term| {
+                    simplify::vars(term).any(|var| self.model.variable(var).name == variable.name())
+                };
+                let can_miss = !self
+                    .model
+                    .terms
+                    .iter()
+                    .filter(has_it)
+                    .any(|term| matches!(term.form, Form::Unknown));
+                let or_else = can_miss
+                    .then(|| format!(", or write `{name}?` in the question to let it be missing"));
                 Diagnostic::error(BAD_EVIDENCE, format!("{subject} needs a value for `{name}`"))
-                    .with_help(format!("give one, as in `{name}={}`, or write `{name}?` in the question to let it be missing", printable(&first)))
+                    .with_help(format!(
+                        "give one, as in `{name}={}`{}",
+                        printable(&first),
+                        or_else.unwrap_or_default()
+                    ))
             }
             _ => Diagnostic::error(NEEDS_INPUT, format!("{subject} needs weights for `{name}`"))
                 .with_help(format!("give one for each of its values, as in `{name}~{ones}`")),

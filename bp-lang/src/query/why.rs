@@ -31,10 +31,10 @@ pub struct Effect {
     /// Its value, or `None` if it was given weights.
     pub value: Option<String>,
     /// The distribution without this observation, or else why there is none.
-    pub without: Result<Vec<f64>, String>,
+    pub p_without: Result<Vec<f64>, String>,
     /// The natural logarithm of the factor by which it multiplied the odds of the best outcome. It is
-    /// infinite if the observation rules out every other outcome, and `None` if `without` is an error.
-    pub log_odds: Option<f64>,
+    /// infinite if the observation rules out every other outcome, and `None` if `p_without` is an error.
+    pub log_likelihood_ratio: Option<f64>,
 }
 
 impl Query<'_> {
@@ -51,19 +51,20 @@ impl Query<'_> {
                 Seen::Value(index) => Some(variable.ty.values.label(index).into_owned()),
                 Seen::Weights(_) => None,
             };
-            let log_odds =
+            let log_likelihood_ratio =
                 without.as_ref().ok().map(|without| log_odds_ratio(&with, without, best));
             Effect {
                 variable: variable.name.clone(),
                 value,
-                without: without.map(|weights| normalised(&weights)),
-                log_odds,
+                p_without: without.map(|weights| normalised(&weights)),
+                log_likelihood_ratio,
             }
         });
         let mut effects: Vec<Effect> = effects.collect();
         // Rounded, so that equal effects stay in the question's order.
-        let strength =
-            |effect: &Effect| effect.log_odds.map_or(-1.0, |log| (log.abs() * 1e9).round());
+        let strength = |effect: &Effect| {
+            effect.log_likelihood_ratio.map_or(-1.0, |log| (log.abs() * 1e9).round())
+        };
         effects.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
         Ok(Why { answer, effects })
     }

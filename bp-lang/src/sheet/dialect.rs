@@ -8,6 +8,7 @@ const GROUPING: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’']
 
 /// What separates the cells of a sheet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Dialect {
     /// Commas.
     Comma,
@@ -25,6 +26,7 @@ pub enum Dialect {
 ///
 /// A caller that can rule one reading out, as for a probability, may take the other.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Ambiguous {
     /// `1.234`
     pub as_decimal: String,

@@ -1,7 +1,18 @@
-//! Reads CSV as spreadsheets save it. `spec/formats.md` states the rules for users.
+//! Reads CSV as spreadsheets save it: in any common encoding, with any separator, and under a title.
 //!
-//! [`Sheet`] streams rows in constant memory, and `grid` gives all the cells of a source with
-//! their places. Cells stay text; [`Dialect::number`] is for those that should be numbers.
+//! A [`Sheet`] streams rows in constant memory, as `bp learn` does. Cells stay text;
+//! [`Dialect::number`] is for those that should be numbers.
+//!
+//! ```
+//! use bp_lang::sheet::{Row, Sheet};
+//!
+//! let saved = "\u{feff}Monday's game\r\nState;Health\r\nFlee;12,5\r\n";
+//! let mut sheet = Sheet::open(saved.as_bytes(), |name| ["State", "Health"].contains(&name))?;
+//! let mut row = Row::default();
+//! assert!(sheet.read(&mut row)?);
+//! assert_eq!(sheet.dialect().number(row.cell(1)), Ok("12.5".into()));
+//! # Ok::<(), std::io::Error>(())
+//! ```
 
 mod dialect;
 mod grid;
@@ -17,7 +28,9 @@ use std::io::{self, Read};
 
 pub use dialect::{Ambiguous, Dialect};
 pub(crate) use grid::{Cell, Grid, grid};
-pub use row::{Fault, Kind, Packed, Row};
+#[doc(hidden)]
+pub use row::Packed;
+pub use row::{Fault, Kind, Row};
 
 use self::split::Splitter;
 use self::window::Window;

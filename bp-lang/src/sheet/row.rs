@@ -72,6 +72,7 @@ pub enum Kind {
 
 /// Why a row is bad. It displays as what follows "line 3".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Fault {
     /// It has another number of cells than the header.
     Width {
@@ -90,6 +91,7 @@ pub enum Fault {
 
 impl Row {
     /// An empty line.
+    #[doc(hidden)]
     pub fn empty(line: u64) -> Self {
         Self { line, ..Self::default() }
     }
@@ -111,6 +113,7 @@ impl Row {
     }
 
     /// The same, packed, where that can be done at once.
+    #[doc(hidden)]
     #[inline]
     pub fn packed(&self, column: usize) -> Option<Packed> {
         let cell = widen(&self.cells.get(column)?.in_text);

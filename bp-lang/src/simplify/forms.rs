@@ -126,8 +126,13 @@ impl Simplifier<'_> {
             learned: None,
             span,
         };
-        let expression =
-            simplify_term(self.expression.axes.clone(), self.request.model, &term, left, right)?;
+        let expression = term_alone(
+            self.expression.axes.clone(),
+            self.request.model,
+            &term,
+            [left, right],
+            false,
+        )?;
         self.push("P", right, left, Kind::Question(Arc::new(Nested { expression, gated: false })));
         Ok(())
     }
@@ -223,14 +228,24 @@ impl Simplifier<'_> {
     }
 }
 
-/// The expression of `term` alone, over `axes`: its `searched` variables as a function of the
+/// The expression of `term` alone: its `searched` variables as a function of the
 /// `given` ones, which are the rest of it.
 pub(crate) fn simplify_term(
-    axes: Vec<Axis>,
     model: &Model,
     term: &Term,
     searched: &[Var],
     given: &[Var],
+) -> Result<Expression, Diagnostic> {
+    term_alone(Axis::all_of(model), model, term, [searched, given], true)
+}
+
+/// The same over `axes`. Unless it is `outermost`, no call gives the given variables.
+fn term_alone(
+    axes: Vec<Axis>,
+    model: &Model,
+    term: &Term,
+    [searched, given]: [&[Var]; 2],
+    outermost: bool,
 ) -> Result<Expression, Diagnostic> {
     let question = Question {
         name: None,
@@ -263,7 +278,7 @@ pub(crate) fn simplify_term(
         expression,
         bearings: Vec::new(),
         nested: &Cell::new(0),
-        outermost: true,
+        outermost,
     }
     .run(None)
 }

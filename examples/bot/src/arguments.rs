@@ -14,7 +14,7 @@ const MOST_BOTS: usize = 16;
 
 /// A deathmatch bot that is tuned by tables and taught by a player
 #[derive(Parser)]
-#[command(name = "bot", after_help = NAMES)]
+#[command(name = "bot", version, after_help = NAMES)]
 pub enum Action {
     /// Serve the arena on a page, to watch the bot and to teach it
     #[command(after_help = NAMES)]

@@ -5,14 +5,11 @@ use std::sync::Arc;
 use crate::behaviours::Behaviours;
 use crate::level::Level;
 use crate::memory::Memory;
+use crate::model::{Senses, State};
 use crate::personality::Personality;
 use crate::random::Random;
 use crate::senses::sense;
 use crate::world::{Command, Percept};
-
-bp_macros::program!("../models/bot.bp" as model, swappable);
-
-pub use model::{Decide as Senses, State};
 
 pub struct Bot {
     pub state: State,

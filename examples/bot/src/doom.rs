@@ -135,7 +135,7 @@ pub fn run(entrants: Vec<Entrant>, python: &Path, rules: Rules) -> anyhow::Resul
         for seed in (0..rules.games).map(|game| rules.seed.wrapping_add(game)) {
             let mut doom = Doom::start(python, rules, seed)?;
             let score = drive(&mut doom, &mut entrant, seed.into())?;
-            eprintln!("{}, seed {seed}: {score}", entrant.name);
+            crate::report::say!("{}, seed {seed}: {score}", entrant.name);
             games.push((score, doom.best_opponent));
         }
         bots.push(Standing {

@@ -5,6 +5,7 @@ mod behaviours;
 mod bot;
 mod level;
 mod memory;
+mod model;
 mod personality;
 mod senses;
 
@@ -49,7 +50,7 @@ fn main() -> ExitCode {
     match run(Action::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(fault) => {
-            eprintln!("{}", report::describe(&fault));
+            crate::report::say!("{}", report::describe(&fault));
             ExitCode::FAILURE
         }
     }
@@ -72,7 +73,8 @@ fn run(action: Action) -> anyhow::Result<()> {
             output.format.print(&tournament::run(&entrants(bots, seed)?, games, kills, seed)?)
         }
         Action::Recognise { recording } => {
-            for personality in teach::recognise(&teach::recording::read(&recording)?, &recording)? {
+            let frames = teach::recording::read(&recording)?;
+            for personality in teach::recognise_again(&frames, &recording)? {
                 let lesson = personality.with_extension("csv");
                 report::print(&format!("{}\n{}\n", lesson.display(), personality.display()))?;
             }

@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use bp_lang::{Input, Plan, Program, TableSet};
 use bp_runtime::Distribution;
 
-use crate::bot::{Senses, State, model};
+use crate::model::{self, Senses, State};
 use crate::{models, senses};
 
 #[derive(Clone)]
@@ -91,7 +91,7 @@ impl Source {
         });
         self.watched = watched.into_inner();
         let program = program?;
-        program.warnings().iter().for_each(|warning| eprintln!("{warning}\n"));
+        program.warnings().iter().for_each(|warning| crate::report::say!("{warning}\n"));
         Personality::of(&program)
             .with_context(|| format!("`{}` is not a personality", self.path.display()))
     }

@@ -29,6 +29,14 @@ pub fn print(text: &str) -> anyhow::Result<()> {
     }
 }
 
+/// `eprintln!`, which does not panic when its reader has gone.
+macro_rules! say {
+    ($($message:tt)*) => {{
+        _ = std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($message)*)));
+    }};
+}
+pub(crate) use say;
+
 /// A fault with its causes. A diagnostic of bp is complete as it is.
 pub fn describe(fault: &anyhow::Error) -> String {
     if fault.is::<bp_lang::Error>() { fault.to_string() } else { format!("error: {fault:#}") }

@@ -4,9 +4,8 @@
 use bp_runtime::Value;
 use serde::{Deserialize, Deserializer, de};
 
-use crate::bot::model::{H, Ne, Weapon};
-use crate::bot::{Senses, State};
 use crate::memory::Memory;
+use crate::model::{H, Ne, Senses, State, Weapon};
 use crate::world::ItemKind;
 
 pub fn sense(memory: &Memory, state: State) -> Senses {

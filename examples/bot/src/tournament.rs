@@ -6,8 +6,7 @@ use std::time::Instant;
 use serde::Serialize;
 
 use crate::arena::game::Game;
-use crate::bot::State;
-use crate::bot::model::{H, Ne};
+use crate::model::{H, Ne, State};
 use crate::players::roster::Entrant;
 use crate::random::{Dice, Random, seeded};
 use crate::report::{Sample, write_table};
@@ -67,7 +66,10 @@ pub fn run(entrants: &[Entrant], games: u32, kills: u32, seed: u64) -> anyhow::R
         seconds += game.arena.time();
     }
     let speed = seconds / start.elapsed().as_secs_f64();
-    eprintln!("{:.0} minutes of play, {speed:.0} times faster than real time", seconds / 60.0);
+    crate::report::say!(
+        "{:.0} minutes of play, {speed:.0} times faster than real time",
+        seconds / 60.0
+    );
 
     let most = |scores: &[Score]| scores.iter().map(|score| score.kills).max().unwrap_or(0);
     let is_table_3 = kills == 100 && entrants.iter().map(|it| &*it.name).eq(TABLE_3.map(|it| it.0));

@@ -10,8 +10,8 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::bot::model::Weapon;
 use crate::level::Level;
+use crate::model::Weapon;
 use crate::senses::deserialize_label;
 
 pub trait World {

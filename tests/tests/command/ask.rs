@@ -182,7 +182,11 @@ fn why_names_the_sensor_that_made_the_bot_flee() {
         (&json!({"S_next": "Flee"}), &json!("H"))
     );
     // Nearly all else is Attack, so this is the ratio of the two cells of Table 1.
-    assert_close(&[effect("H")["log_odds"].as_f64().unwrap()], &[(0.7f64 / 0.001).ln()], 0.01);
+    assert_close(
+        &[effect("H")["log_likelihood_ratio"].as_f64().unwrap()],
+        &[(0.7f64 / 0.001).ln()],
+        0.01,
+    );
     assert!(effect("S")["note"].as_str().unwrap().contains("P(S)"));
 }
 

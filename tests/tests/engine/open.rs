@@ -393,7 +393,7 @@ fn a_set_with_other_sizes_or_stray_counts_is_refused() {
     assert_eq!(tables.save(), before);
 }
 
-/// Both must open in every release.
+/// Both are of this program, and must open in every release.
 #[test]
 fn a_sparse_plan_and_set_of_version_1_open() {
     let text = "program Hops
@@ -408,7 +408,6 @@ fn a_sparse_plan_and_set_of_version_1_open() {
             }
         }
         questions { hop = P(To | From) }";
-    let program = load_files(&[("hops.bp", text)]).unwrap();
     let plan: Plan = serde_json::from_str(include_str!("sparse_plan_v1.json")).unwrap();
     let blank = text.replace("7 2     | 5", "").replace("300", "4");
     let mut tables = load_files(&[("hops.bp", blank.as_str())]).unwrap().tables().unwrap();

@@ -255,17 +255,17 @@ fn why_compares_the_odds_with_and_without_each_observation() {
         let (Ok(why), Some(with)) = (query.why(), trial.joint.answer(searched, &evidence)) else {
             return;
         };
-        for effect in why.effects.iter().filter(|effect| effect.without.is_ok()) {
+        for effect in why.effects.iter().filter(|effect| effect.p_without.is_ok()) {
             let mut others = evidence.clone();
             others.values.retain(|value| trial.name(value.0) != effect.variable);
             others.weights.retain(|weights| trial.name(weights.0) != effect.variable);
             let without = trial.joint.answer(searched, &others).unwrap();
-            assert_close(effect.without.as_ref().unwrap(), &without, 1e-12);
+            assert_close(effect.p_without.as_ref().unwrap(), &without, 1e-12);
             let odds =
                 |p: &[f64]| p[why.answer.best().index()] / (1.0 - p[why.answer.best().index()]);
             if odds(&with) < 1e6 {
                 assert_close(
-                    &[effect.log_odds.unwrap().exp() * odds(&without) / odds(&with)],
+                    &[effect.log_likelihood_ratio.unwrap().exp() * odds(&without) / odds(&with)],
                     &[1.0],
                     1e-6,
                 );

@@ -107,7 +107,12 @@ fn weights_of_any_size() {
 fn reasons_are_measured_beyond_the_range_of_f64() {
     let program = classifier(&[vec![(0.999, 0.001); 200], vec![(0.1, 0.4)]].concat());
     let query = program.query(&format!("P(C | {}=true)", numbered("O", 201, "=true "))).unwrap();
-    let effects: Vec<f64> =
-        query.why().unwrap().effects.iter().map(|effect| effect.log_odds.unwrap()).collect();
+    let effects: Vec<f64> = query
+        .why()
+        .unwrap()
+        .effects
+        .iter()
+        .map(|effect| effect.log_likelihood_ratio.unwrap())
+        .collect();
     assert_close(&effects, &[vec![999f64.ln(); 200], vec![0.25f64.ln()]].concat(), 1e-9);
 }

@@ -42,13 +42,13 @@ function distribution({ searched, outcomes, total, filter, warning }) {
 
 function reasons({ best, effects }) {
   // An infinite effect comes as null, and fills its bar. A doubling of the odds never does.
-  const longest = effects.reduce((most, { log_odds }) => Math.max(most, Math.abs(log_odds)), 2);
-  const row = ({ cells: [evidence, without, verdict], measured, log_odds }) => {
+  const longest = effects.reduce((most, { log_likelihood_ratio }) => Math.max(most, Math.abs(log_likelihood_ratio)), 2);
+  const row = ({ cells: [evidence, without, verdict], measured, log_likelihood_ratio }) => {
     const heading = make("th", { title: evidence }, evidence);
     if (!measured) return make("tr", {}, heading, make("td.note", { colSpan: 2 }, marked(verdict)));
-    const effect = make(log_odds < 0 ? "td.effect.against" : "td.effect", {}, marked(verdict));
+    const effect = make(log_likelihood_ratio < 0 ? "td.effect.against" : "td.effect", {}, marked(verdict));
     const cells = [heading, make("td", {}, without), effect];
-    return withShare(make("tr", {}, cells), Math.abs(log_odds ?? longest) / longest);
+    return withShare(make("tr", {}, cells), Math.abs(log_likelihood_ratio ?? longest) / longest);
   };
   const headings = ["evidence", "p without", "effect on the odds"].map((text) =>
     make("th", {}, text),

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::{TICK, map};
-use crate::bot::model::Weapon;
+use crate::model::Weapon;
 use crate::world::{Command, Score, turn};
 
 pub const SPEED: f32 = 300.0;

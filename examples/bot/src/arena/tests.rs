@@ -1,7 +1,7 @@
 use std::f32::consts::PI;
 
 use super::*;
-use crate::bot::model::Weapon;
+use crate::model::Weapon;
 use crate::random::seeded;
 
 /// Two fighters that face +x.

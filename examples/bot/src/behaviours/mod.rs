@@ -8,8 +8,8 @@ pub mod legs;
 mod search_health;
 mod search_weapon;
 
-use crate::bot::State;
 use crate::memory::Memory;
+use crate::model::State;
 use crate::random::Random;
 use crate::world::Command;
 

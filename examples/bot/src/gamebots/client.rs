@@ -129,7 +129,9 @@ impl World for Client {
         loop {
             match self.exchange(command) {
                 Ok(percept) => return Ok(percept),
-                Err(fault) => eprintln!("{}: {fault}; joining again", self.settings.address),
+                Err(fault) => {
+                    crate::report::say!("{}: {fault}; joining again", self.settings.address)
+                }
             }
             self.reconnect()?;
         }

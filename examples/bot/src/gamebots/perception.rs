@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use glam::Vec3;
 
 use super::message::Message;
-use crate::bot::model::Weapon;
 use crate::level::{Level, MOST_POINTS};
+use crate::model::Weapon;
 use crate::world::{Enemy, Item, ItemKind, Me, Noise, Percept, Score};
 
 /// A player runs about 100 units from one batch to the next.

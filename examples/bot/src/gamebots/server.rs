@@ -8,7 +8,7 @@ use super::link::Link;
 use super::message::Message;
 use crate::arena::game::Game;
 use crate::arena::map;
-use crate::bot::model::Weapon;
+use crate::model::Weapon;
 use crate::world::{Command, ItemKind, Percept, Score, World};
 
 const BOT_ID: &str = "Arena.RemoteBot";
@@ -30,7 +30,7 @@ impl Server {
             let (stream, address) = listener.accept()?;
             match self.host(&mut Link::new(stream)?) {
                 Ok(()) => return Ok(self.game.score()),
-                Err(fault) => eprintln!("{address}: {fault}; waiting for a bot"),
+                Err(fault) => crate::report::say!("{address}: {fault}; waiting for a bot"),
             }
         }
     }

@@ -12,7 +12,7 @@ use glam::Vec3;
 use super::client::{Client, Settings};
 use super::server::Server;
 use crate::arena::game::Game;
-use crate::bot::model::Weapon;
+use crate::model::Weapon;
 use crate::players::Mind;
 use crate::players::roster::Entrant;
 use crate::world::{Command, Item, ItemKind, Noise, Score, World};

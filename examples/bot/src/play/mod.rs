@@ -21,7 +21,7 @@ const MOST_BEHIND: f32 = 0.25;
 pub fn play(mut session: Session, listener: TcpListener, stop: &AtomicBool) -> anyhow::Result<()> {
     let server = http::Server::new(listener)?;
     crate::report::print(&(server.url() + "\n"))?;
-    eprintln!("Open that page to watch and to teach. Ctrl-C saves any lesson and stops.");
+    crate::report::say!("Open that page to watch and to teach. Ctrl-C saves any lesson and stops.");
 
     let (mut clock, mut behind) = (Instant::now(), 0.0);
     while !stop.load(Ordering::Relaxed) {

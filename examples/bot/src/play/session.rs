@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::teaching::{Teaching, Way};
 use crate::arena::Shot;
 use crate::arena::game::Game;
-use crate::bot::{Senses, State};
+use crate::model::{Senses, State};
 use crate::players::Player;
 use crate::players::roster::Entrant;
 use crate::random::{Dice, seeded};
@@ -183,7 +183,7 @@ impl Session {
         let personalities = teaching.save()?;
         self.saved =
             personalities.iter().flat_map(|it| [it.with_extension("csv"), it.clone()]).collect();
-        self.saved.iter().for_each(|path| eprintln!("wrote {}", path.display()));
+        self.saved.iter().for_each(|path| crate::report::say!("wrote {}", path.display()));
         self.teaching = None;
         Ok(personalities)
     }
@@ -244,7 +244,7 @@ impl Session {
         if let Err(fault) = outcome.map_err(|fault| describe(&fault))
             && self.fault.as_ref() != Some(&fault)
         {
-            eprintln!("{fault}");
+            crate::report::say!("{fault}");
             self.fault = Some(fault);
         }
     }

@@ -6,7 +6,7 @@ use super::session::{Mode, Session};
 use super::teaching::Way;
 use crate::arena::fighter::GUNS;
 use crate::arena::{HALF_VIEW_COSINE, map};
-use crate::bot::State;
+use crate::model::State;
 use crate::players::Mind;
 use crate::senses::named;
 

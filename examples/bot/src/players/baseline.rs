@@ -1,7 +1,6 @@
 //! A conventional state machine, in the place of the game's own bot.
 
-use crate::bot::model::{H, Ne, Weapon};
-use crate::bot::{Senses, State};
+use crate::model::{H, Ne, Senses, State, Weapon};
 
 pub fn next(senses: Senses) -> State {
     let Senses { s, h, w, hn, ne, pw, ph, .. } = senses;

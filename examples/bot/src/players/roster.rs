@@ -67,12 +67,12 @@ impl Entrant {
         }
         match source.load() {
             Ok(personality) => {
-                eprintln!("{}: reloaded", self.name);
+                crate::report::say!("{}: reloaded", self.name);
                 (self.mind, self.mistake) = (Mind::Bayesian(personality), None);
             }
             Err(mistake) => {
                 let mistake = describe(&mistake);
-                eprintln!("{mistake}\n{}: the bot keeps its old tables", self.name);
+                crate::report::say!("{mistake}\n{}: the bot keeps its old tables", self.name);
                 self.mistake = Some(mistake);
             }
         }

@@ -7,9 +7,8 @@ use std::collections::VecDeque;
 
 use clap::ValueEnum;
 
-use crate::bot::model::{Ne, Weapon};
-use crate::bot::{Senses, State};
 use crate::memory::Memory;
+use crate::model::{Ne, Senses, State, Weapon};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Style {

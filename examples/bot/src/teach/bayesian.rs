@@ -3,17 +3,18 @@
 use bp_runtime::Value;
 
 use super::recording::Frame;
-use crate::bot::State;
+use crate::model::State;
 use crate::{models, senses};
 
 /// For each frame, the behaviour that is most probable given the whole of its life.
 pub fn label<'a>(lives: impl Iterator<Item = &'a [Frame]>) -> anyhow::Result<Vec<State>> {
     let program = models::load("recognise.bp")?;
     let mut labels = Vec::new();
+    let mut sequence = program.sequence("track")?;
+    let mut asker = sequence.asker();
+    let known: Vec<_> = asker.plan().known().iter().map(|it| it.0.name().to_owned()).collect();
     for life in lives {
-        let mut sequence = program.sequence("track")?;
-        let mut asker = sequence.asker();
-        let known: Vec<_> = asker.plan().known().iter().map(|it| it.0.name().to_owned()).collect();
+        sequence.clear();
         for frame in life {
             asker.clear();
             let sensors = senses::named(frame.senses).map(|(name, value)| (name, value.to_owned()));

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Recogniser;
 use super::scripted::{Demonstration, MINUTES};
-use crate::bot::State;
+use crate::model::State;
 use crate::players::teacher::{Style, Teacher};
 use crate::report::write_table;
 
@@ -45,7 +45,9 @@ pub fn compare(recordings: u32, first_seed: u64) -> anyhow::Result<Comparison> {
     }
     let confusion = |(recogniser, (frames, slowest)): (Recogniser, ([[u32; 6]; 6], Duration))| {
         let name = recogniser.name();
-        eprintln!("{name}: {MINUTES} minutes of play took at most {slowest:.1?} to label");
+        crate::report::say!(
+            "{name}: {MINUTES} minutes of play took at most {slowest:.1?} to label"
+        );
         let right: u32 = (0..State::COUNT).map(|state| frames[state][state]).sum();
         let all: u32 = frames.as_flattened().iter().sum();
         Confusion { name, accuracy: f64::from(right) / f64::from(all), frames }

@@ -1,7 +1,7 @@
 //! The paper's recogniser, which works at three time scales. The thresholds are ours.
 
 use super::recording::Frame;
-use crate::bot::State;
+use crate::model::State;
 use crate::world::ItemKind;
 
 /// An opponent within this many degrees is near the centre of view.

@@ -8,7 +8,7 @@ use bp_lang::{Tables, Variable};
 use serde::Deserialize;
 
 use super::recording::Frame;
-use crate::bot::{Senses, State};
+use crate::model::{Senses, State};
 use crate::personality::Personality;
 use crate::{files, models, senses};
 
@@ -80,6 +80,12 @@ impl Pupil {
             files::write(&base, models::text("bot.bp")?)?;
         }
         files::write(&path, &self.program()?)?;
+        anyhow::ensure!(
+            bp_lang::Program::load(&path).is_ok(),
+            "`{}` is not the bot that `{}` extends; move it, or use another folder",
+            base.display(),
+            path.display()
+        );
         Ok(path)
     }
 
@@ -140,7 +146,7 @@ fn form(left: &Variable, right: &Variable, counts: &[f64]) -> Result<String, std
 
 #[test]
 fn a_saved_pupil_follows_laplaces_rule() {
-    use crate::bot::model::H;
+    use crate::model::H;
 
     let senses = super::recording::tests::frame().senses;
     let example = |h| Example { senses: Senses { h, ..senses }, next: State::Flee };

@@ -11,8 +11,8 @@ mod sheet;
 
 use std::path::{Path, PathBuf};
 
-use crate::bot::State;
 use crate::files;
+use crate::model::State;
 use lesson::{Example, Pupil};
 use recording::Frame;
 
@@ -41,6 +41,12 @@ impl Recogniser {
         }
     }
 
+    fn lesson_beside(self, recording: &Path) -> PathBuf {
+        let mut name = recording.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("-{}.csv", self.name()));
+        recording.with_file_name(name)
+    }
+
     pub fn lesson(self, frames: &[Frame]) -> anyhow::Result<Vec<Example>> {
         Ok(lesson::of_labels(frames, &self.label(frames)?))
     }
@@ -49,11 +55,49 @@ impl Recogniser {
 /// Writes a lesson and a personality for each recogniser, beside the recording. Returns the latter.
 pub fn recognise(frames: &[Frame], recording: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let write = |recogniser: Recogniser| {
-        let mut name = recording.file_stem().unwrap_or_default().to_owned();
-        name.push(format!("-{}.csv", recogniser.name()));
-        let (path, lesson) = (recording.with_file_name(name), recogniser.lesson(frames)?);
+        let (path, lesson) = (recogniser.lesson_beside(recording), recogniser.lesson(frames)?);
         files::write(&path, &lesson::csv(&lesson))?;
         Pupil::taught(&lesson)?.save_beside(&path)
     };
     Recogniser::ALL.into_iter().map(write).collect()
+}
+
+/// Like [`recognise`], where its files may be there already, and may have been edited. One that
+/// changes is kept under a new name.
+pub fn recognise_again(frames: &[Frame], recording: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let lessons = Recogniser::ALL.map(|recogniser| recogniser.lesson_beside(recording));
+    let outputs = lessons.iter().flat_map(|lesson| [lesson.clone(), lesson.with_extension("bp")]);
+    let mut kept = Vec::new();
+    for path in outputs.filter(|path| path.is_file()) {
+        let mut copies = (1_u32..).map(|number| path.with_added_extension(format!("old{number}")));
+        let copy = copies.find(|copy| !copy.exists()).unwrap_or_default();
+        std::fs::copy(&path, &copy)?;
+        kept.push((path, copy));
+    }
+    let personalities = recognise(frames, recording);
+    for (path, copy) in kept {
+        if std::fs::read(&path)? == std::fs::read(&copy)? {
+            std::fs::remove_file(copy)?;
+        } else {
+            crate::report::say!("note: the old `{}` is now `{}`", path.display(), copy.display());
+        }
+    }
+    personalities
+}
+
+#[test]
+fn an_edited_personality_is_kept() {
+    let (folder, frames) = (tempfile::tempdir().unwrap(), [recording::tests::frame(); 3]);
+    let recognise = || recognise_again(&frames, &folder.path().join("play.csv"));
+    let personality = recognise().unwrap().remove(0);
+    std::fs::write(&personality, "// mine").unwrap();
+    recognise().unwrap();
+    assert_eq!(
+        std::fs::read_to_string(personality.with_added_extension("old1")).unwrap(),
+        "// mine"
+    );
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 6);
+
+    std::fs::write(folder.path().join("bot.bp"), "program Other").unwrap();
+    assert!(format!("{:#}", recognise().unwrap_err()).contains("is not the bot"));
 }

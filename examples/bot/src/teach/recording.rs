@@ -6,9 +6,8 @@ use anyhow::{Context, bail};
 use glam::Vec3;
 
 use super::sheet::{self, Row};
-use crate::bot::model::H;
-use crate::bot::{Senses, State};
 use crate::memory::Memory;
+use crate::model::{H, Senses, State};
 use crate::senses;
 use crate::world::{ItemKind, Me, Percept, turn};
 

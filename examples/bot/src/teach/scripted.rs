@@ -3,7 +3,8 @@
 use super::lesson::{self, Example};
 use super::recording::{Frame, Recorder};
 use crate::arena::game::Game;
-use crate::bot::{Bot, State};
+use crate::bot::Bot;
+use crate::model::State;
 use crate::players::Mind;
 use crate::players::teacher::Teacher;
 use crate::random::{Dice, seeded};

@@ -1,24 +1,20 @@
 //! Reads named columns of a CSV file, also after a spreadsheet has saved it.
 
-use std::io::Read;
+use std::fs::File;
 use std::path::Path;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, bail, ensure};
+use bp_lang::sheet::{self, Kind, Sheet};
 use bp_runtime::Value;
-use csv::{ReaderBuilder, StringRecord, Trim};
-use encoding_rs::UTF_8;
 
 use crate::senses::by_label;
 
-/// A whole day of play takes 60 MB.
-const MOST_BYTES: u64 = 256 << 20;
-/// Title rows may stand above the header.
-const HEADER_WITHIN: usize = 50;
+/// A whole day of play has 864,000.
+const MOST_ROWS: usize = 4_000_000;
 
 pub struct Row<'a> {
-    header: &'a StringRecord,
-    cells: StringRecord,
-    line: usize,
+    sheet: &'a Sheet<'a>,
+    cells: &'a sheet::Row,
 }
 
 /// Blank rows and other columns are ignored.
@@ -27,26 +23,10 @@ pub fn read<T>(
     columns: &[&str],
     of_row: impl Fn(&Row) -> anyhow::Result<T>,
 ) -> anyhow::Result<Vec<T>> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= MOST_BYTES, "it holds more than 256 MiB; split it");
-    // A byte order mark overrides the encoding, and all that counts here is ASCII.
-    let text = UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
-
-    let records = |delimiter| {
-        let mut builder = ReaderBuilder::new();
-        builder.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
-        builder.from_reader(text.as_bytes()).into_records()
-    };
-    let known = |row: &StringRecord| columns.iter().filter(|it| find(row, it).is_some()).count();
-    let early = b",;\t|".iter().flat_map(|&delimiter| {
-        let rows = records(delimiter).flatten().take(HEADER_WITHIN).enumerate();
-        rows.map(move |(index, row)| (delimiter, index, row))
-    });
-    let best = early.min_by_key(|(_, _, row)| std::cmp::Reverse(known(row)));
-    let (delimiter, above, header) = best.context("it is empty")?;
+    let is_column = |name: &str| columns.iter().any(|it| it.eq_ignore_ascii_case(name));
+    let mut sheet = Sheet::open(File::open(path)?, is_column)?;
     for column in columns {
-        let found = header.iter().filter(|name| name.eq_ignore_ascii_case(column)).count();
+        let found = sheet.header().cells().filter(|name| name.eq_ignore_ascii_case(column)).count();
         ensure!(found < 2, "it has the column `{column}` twice");
         ensure!(
             found == 1,
@@ -55,30 +35,19 @@ pub fn read<T>(
         );
     }
 
-    let width = columns.iter().filter_map(|it| find(&header, it)).max().unwrap_or(0) + 1;
-    let mut rows = Vec::new();
-    for cells in records(delimiter).skip(above + 1) {
-        let cells = cells?;
-        // A record's position is before the empty lines that precede it.
-        let start = cells.position().map_or((0, 0), |it| (it.line() as usize, it.byte() as usize));
-        let line = start.0 + text.bytes().skip(start.1).take_while(|&it| it == b'\n').count();
-        if cells.iter().all(str::is_empty) || cells == header {
-            continue;
+    let (mut rows, mut cells) = (Vec::new(), sheet::Row::default());
+    while sheet.read(&mut cells)? {
+        ensure!(rows.len() < MOST_ROWS, "it has more than {MOST_ROWS} rows; split it");
+        match cells.kind() {
+            Kind::Bad(fault) => bail!("line {} {fault}; mend or delete it", cells.line()),
+            // Recordings that were joined repeat their header.
+            Kind::Filled if !cells.cells().eq(sheet.header().cells()) => {
+                rows.push(of_row(&Row { sheet: &sheet, cells: &cells })?);
+            }
+            Kind::Filled | Kind::EmptyLine | Kind::EmptyCells => {}
         }
-        let spills = cells.iter().skip(header.len()).any(|cell| !cell.is_empty());
-        ensure!(
-            cells.len() >= width && !spills,
-            "line {line} has {} cells, and the header has {}; mend or delete it",
-            cells.len(),
-            header.len()
-        );
-        rows.push(of_row(&Row { header: &header, cells, line })?);
     }
     Ok(rows)
-}
-
-fn find(header: &StringRecord, column: &str) -> Option<usize> {
-    header.iter().position(|name| name.eq_ignore_ascii_case(column))
 }
 
 impl Row<'_> {
@@ -87,12 +56,13 @@ impl Row<'_> {
         column: &str,
         parse: impl Fn(&str) -> Result<T, String>,
     ) -> anyhow::Result<T> {
-        let cell = find(self.header, column).and_then(|index| self.cells.get(index));
-        let cell = cell.unwrap_or_default();
+        let position =
+            self.sheet.header().cells().position(|name| name.eq_ignore_ascii_case(column));
+        let cell = position.map_or("", |position| self.cells.cell(position));
         parse(cell).map_err(|fault| {
             let fault =
                 if cell.is_empty() { "it is blank; fill it or delete the row" } else { &fault };
-            anyhow!("line {}, column `{column}`: {fault}", self.line)
+            anyhow!("line {}, column `{column}`: {fault}", self.cells.line())
         })
     }
 
@@ -102,7 +72,7 @@ impl Row<'_> {
 
     pub fn count(&self, column: &str) -> anyhow::Result<u32> {
         self.parse(column, |cell| {
-            let count = number(cell).ok().filter(|&number| number == number as u32 as f32);
+            let count = self.plain(cell).ok().filter(|&number| number == number as u32 as f32);
             count
                 .map(|count| count as u32)
                 .ok_or(format!("`{}` is not a count", cell.escape_debug()))
@@ -110,19 +80,18 @@ impl Row<'_> {
     }
 
     pub fn number(&self, column: &str) -> anyhow::Result<f32> {
-        self.parse(column, number)
+        self.parse(column, |cell| self.plain(cell))
     }
 
     pub fn optional_number(&self, column: &str) -> anyhow::Result<Option<f32>> {
-        self.parse(column, |cell| (!cell.is_empty()).then(|| number(cell)).transpose())
+        self.parse(column, |cell| (!cell.is_empty()).then(|| self.plain(cell)).transpose())
     }
-}
 
-/// A point or a comma is a decimal mark, unless it might group thousands.
-fn number(cell: &str) -> Result<f32, String> {
-    let ambiguous = cell.rsplit_once([',', '.']).is_some_and(|(_, digits)| digits.len() == 3);
-    let number = cell.replace(',', ".").replace('−', "-").parse::<f32>().ok();
-    number.filter(|number| number.is_finite() && !ambiguous).ok_or_else(|| {
-        format!("`{}` is not a plain number, such as 1250 or -85", cell.escape_debug())
-    })
+    fn plain(&self, cell: &str) -> Result<f32, String> {
+        let number =
+            self.sheet.dialect().number(cell).ok().and_then(|text| text.parse::<f32>().ok());
+        number.filter(|number| number.is_finite()).ok_or_else(|| {
+            format!("`{}` is not a plain number, such as 1250 or -85", cell.escape_debug())
+        })
+    }
 }
