@@ -18,6 +18,7 @@ pub struct Teaching {
     pub way: Way,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a session has only one")]
 pub enum Way {
     /// With what the pupil has made of it so far.
     Selection {

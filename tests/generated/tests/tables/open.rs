@@ -14,11 +14,13 @@ fn normalised<const N: usize>(weights: [f64; N]) -> [f64; N] {
 
 fn taught() -> habits::Tables {
     let mut tables = habits::Tables::new();
-    tables.resize(Sizes { node: 3, action: 2 }).unwrap();
+    tables.resize(Sizes { node: 3, action: 2 }).expect("it fits");
     let (c, c_next, a) = (Node(0), Node(1), Action(0));
-    tables.observe(Example { c, c_next, g: Node(2), a, a_prev: Action(1), a_smooth: a }).unwrap();
+    tables
+        .observe(Example { c, c_next, g: Node(2), a, a_prev: Action(1), a_smooth: a })
+        .expect("it fits");
     let (c, c_next, a) = (Some(c), Some(c_next), Some(a));
-    tables.observe_partial(PartialExample { c, c_next, a, ..Default::default() }).unwrap();
+    tables.observe_partial(PartialExample { c, c_next, a, ..Default::default() }).expect("it fits");
     tables
 }
 
