@@ -16,7 +16,7 @@ const BATCHES: [(&str, usize, usize); 3] =
     [("alarm", 0, 400_000), ("pigs", 0, 400_000), ("barley", 1, 1_000)];
 /// The four questions whose plans take the most multiply-adds.
 const HEAVY: [(&str, usize); 4] = [("barley", 0), ("diabetes", 2), ("link", 0), ("munin1", 0)];
-const ROUNDS: usize = 40;
+const ROUNDS: usize = 150;
 
 fn main() {
     let pools = [1, 2]

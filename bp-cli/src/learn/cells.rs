@@ -7,12 +7,15 @@ use foldhash::HashMap;
 
 use crate::input;
 
+/// So many labels are compared in less time than a cell is hashed.
+const FEW_LABELS: usize = 8;
+
 /// Reads the cells of one variable, in a time that does not grow with its labels.
 pub struct Cells<'a> {
     variable: &'a Variable,
     labels: HashMap<&'a str, usize>,
-    /// The short labels again.
-    packed: HashMap<Packed, usize>,
+    /// The short labels again, if they are few.
+    packed: Vec<(Packed, usize)>,
 }
 
 impl<'a> Cells<'a> {
@@ -21,7 +24,10 @@ impl<'a> Cells<'a> {
             Values::Labels(labels) | Values::Bins { labels, .. } => labels.as_slice(),
             _ => &[],
         };
-        let packed = labels.iter().zip(0..).filter(|(label, _)| !label.is_empty());
+        let packed = labels
+            .iter()
+            .zip(0..)
+            .filter(|(label, _)| !label.is_empty() && labels.len() <= FEW_LABELS);
         let packed =
             packed.filter_map(|(label, index)| Some((Packed::of(label)?, index))).collect();
         Self { variable, packed, labels: labels.iter().map(String::as_str).zip(0..).collect() }
@@ -35,8 +41,14 @@ impl<'a> Cells<'a> {
         column: usize,
         dialect: Dialect,
     ) -> Result<Option<usize>, String> {
-        if let Some(&index) = row.packed(column).and_then(|cell| self.packed.get(&cell)) {
-            return Ok(Some(index));
+        if let Some(cell) = row.packed(column) {
+            // Which label it is cannot be predicted, so no branch depends on that.
+            let pick = |found, &(label, index)| {
+                std::hint::select_unpredictable(label == cell, index, found)
+            };
+            if let index @ ..FEW_LABELS = self.packed.iter().fold(FEW_LABELS, pick) {
+                return Ok(Some(index));
+            }
         }
         let cell = row.cell(column);
         match self.labels.get(cell) {

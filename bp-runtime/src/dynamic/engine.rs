@@ -131,10 +131,9 @@ impl Arrays {
         let call = executable.call_on(constants, slots, weights, carried, scratch.aligned())?;
         #[cfg(feature = "threads")]
         if self.parallel {
-            // All of the call moves into the pool, so that its threads stay awake between the steps.
             let mut call = call;
             call.parallel = true;
-            return Ok(rayon::scope(|_| work(call)));
+            return Ok(crate::machine::shared::with_team(|| work(call)));
         }
         Ok(work(call))
     }

@@ -7,7 +7,7 @@
 mod kernels;
 mod plain;
 #[cfg(feature = "threads")]
-mod shared;
+pub(crate) mod shared;
 mod steps;
 pub(crate) mod vectors;
 mod wide;

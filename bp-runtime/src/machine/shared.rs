@@ -6,16 +6,46 @@
     reason = "threads write apart into one scratch, through the unchecked kernels"
 )]
 
-use core::ops::Range;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use super::kernels::{self, Job};
 use crate::code::{MOST_LANES, Product};
+
+/// A thread that has had no work for this long goes back to its pool. So none waits for ever, even
+/// if it was called to stand by while the call was waiting for it.
+const PATIENCE: Duration = Duration::from_micros(300);
 
 /// A job whose results lie apart from its operands.
 struct Shared<'a>(&'a Job<'a>, &'a Product);
 
 // SAFETY: threads only read the operands, and each writes rows of its own.
 unsafe impl Sync for Shared<'_> {}
+
+/// Runs the whole of a `call` with the other threads of the current pool standing by. Left to
+/// themselves they would sleep between its steps, and waking takes as long as a step.
+pub(crate) fn with_team<R: Send>(call: impl FnOnce() -> R + Send) -> R {
+    let over = &AtomicBool::new(false);
+    rayon::scope(|scope| {
+        let leader = rayon::current_thread_index();
+        for _ in 1..rayon::current_num_threads() {
+            scope.spawn(move |_| {
+                let (mut idle_since, is_leader) =
+                    (Instant::now(), rayon::current_thread_index() == leader);
+                while !is_leader && !over.load(Ordering::Relaxed) && idle_since.elapsed() < PATIENCE
+                {
+                    if rayon::yield_now() == Some(rayon::Yield::Executed) {
+                        idle_since = Instant::now();
+                    }
+                }
+            });
+        }
+        let result = call();
+        over.store(true, Ordering::Relaxed);
+        result
+    })
+}
 
 /// Runs `job` on the current rayon pool, and returns whether it could.
 ///
