@@ -1,6 +1,6 @@
 //! Questions over `open` types, whose tables are too large to write out.
 //!
-//! A table is a [`Tree`] that lists what was seen and has one branch for all the rest. Sums and
+//! A table is a tree that lists what was seen and has one branch for all the rest. Sums and
 //! products work on such trees, so a call costs time in the entries that it touches, and no step
 //! depends on the size of a type. All numbers are wide, so nothing underflows.
 
