@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::kernels::{self, Job};
-use crate::code::{MOST_LANES, Product};
+use crate::code::{Lanes, MOST_LANES, Product};
 
 /// A thread that has had no work for this long goes back to its pool. So none waits for ever, even
 /// if it was called to stand by while the call was waiting for it.
@@ -58,9 +58,10 @@ pub(super) unsafe fn product(job: &Job<'_>, product: &Product) -> bool {
     let is_apart = |(side, start): (usize, *const f64)| {
         let furthest =
             |list: &[[u32; 2]]| list.iter().map(|pair| pair[side] as usize).max().unwrap_or(0);
-        let reach = furthest(job.blocks) + furthest(job.rows) + furthest(job.terms) + job.width;
-        start.wrapping_add(reach + product.overrun() as usize) <= written.start
-            || written.end <= start
+        let is_scalar = side == 0 && product.lanes == Lanes::Scale;
+        let run = if is_scalar { 1 } else { job.width + product.overrun() as usize };
+        let reach = furthest(job.blocks) + furthest(job.rows) + furthest(job.terms) + run;
+        start.wrapping_add(reach) <= written.start || written.end <= start
     };
     let can = threads > 1 && rows > 1 && [(0, job.a), (1, job.b)].into_iter().all(is_apart);
     if can {
