@@ -8,6 +8,7 @@
 
 import argparse
 import json
+import os
 import re
 import subprocess
 import sys
@@ -143,12 +144,17 @@ def time_pyagrum(network: Path, data: Path) -> float:
 def compare_speed(bp: Path, network: Path, folder: Path) -> None:
     data, longer = folder / "million.csv", folder / "longer.csv"
     sample(bp, network, 1_000_000, data)
-    ours, peak = min(time_bp(bp, network, data) for _ in range(3))
-    theirs = min(time_pyagrum(network, data) for _ in range(3))
+    # bp syncs its output, and would wait for these rows to reach the disk.
+    os.sync()
+    turns = [
+        (time_bp(bp, network, data), time_pyagrum(network, data)) for _ in range(5)
+    ]
+    (ours, peak), theirs = min(it[0] for it in turns), min(it[1] for it in turns)
     print(f"1,000,000 rows: bp {ours:.2f} s and {peak} KiB, pyAgrum {theirs:.2f} s")
     header, _, rows = data.read_bytes().partition(b"\n")
     with longer.open("wb") as file:
         file.writelines([header, b"\n", *[rows] * 10])
+    os.sync()
     ours, peak = time_bp(bp, network, longer)
     print(f"10,000,000 rows: bp {ours:.2f} s and {peak} KiB")
 

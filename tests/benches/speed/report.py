@@ -136,7 +136,7 @@ def builds(results: Results) -> Iterator[str]:
 def sensors(results: Results) -> Iterator[str]:
     def cells(record: Record, way: str) -> tuple[str, str]:
         if way not in record:
-            return "does not build", ""
+            return "not built", ""
         return duration(record[way]), duration(record[way] / record["size"])
 
     rows = [

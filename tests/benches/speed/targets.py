@@ -105,7 +105,7 @@ def sensors(results: Results) -> Verdict:
     exponents = {"at run time": summary.exponent(records, "run_time_s")}
     if unbuilt := [it["size"] for it in records if "generated_s" not in it]:
         return (
-            f"{_growth(exponents)[0]}; the code for {unbuilt[0]:,} does not build",
+            f"{_growth(exponents)[0]}; the code for {unbuilt[0]:,} is not built",
             False,
         )
     return _growth(exponents | {"generated": summary.exponent(records, "generated_s")})
