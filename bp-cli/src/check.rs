@@ -62,7 +62,7 @@ fn json(diagnostic: &Diagnostic) -> String {
 
 /// "ok", or "2 errors and 1 warning"
 fn verdict(errors: usize, warnings: usize) -> String {
-    let count = |number, noun| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
+    let count = |number, noun| terminal::counted(number as u64, noun);
     match (errors, warnings) {
         (0, 0) => "ok".to_owned(),
         (_, 0) => count(errors, "error"),

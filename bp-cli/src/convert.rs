@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use bp_lang::Program;
 
+use crate::files;
 use crate::terminal::{self, Failure};
 
 /// Write a model in another format
@@ -22,20 +23,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    // Comments, layout and expressions do not survive, so this could only destroy work.
-    if args
-        .output
-        .canonicalize()
-        .is_ok_and(|output| args.input.canonicalize().is_ok_and(|input| input == output))
-    {
-        let path = args.output.display();
-        return Err(Failure::Input(format!(
-            "`{path}` is both IN and OUT; choose another name for OUT"
-        )));
-    }
     let program = Program::load(&args.input)?;
+    // Comments, layout and expressions do not survive, so even the input itself must stay.
+    files::spare_sources(&program, &args.output)?;
     terminal::report(program.warnings());
     let export = program.export(&args.output)?;
     terminal::report(&export.warnings);
-    terminal::write_file(&args.output, &export.bytes)
+    files::write(&args.output, &export.bytes)
 }

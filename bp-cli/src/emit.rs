@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::files;
 use crate::limits::Limits;
 use crate::terminal::{self, Failure};
 
@@ -36,7 +37,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     }
     let source = program.emit()?;
     match &args.output {
-        Some(path) => terminal::write_file(path, source.as_bytes()),
+        Some(path) => files::spare_sources(&program, path)
+            .and_then(|()| files::write(path, source.as_bytes())),
         None => Ok(io::stdout().write_all(source.as_bytes())?),
     }
 }

@@ -7,11 +7,22 @@ use crate::terminal::Failure;
 
 /// What can be told the known values of a case.
 pub trait Case {
+    /// Gives the known variable at `position` its value at `index`.
+    fn index(&mut self, position: usize, index: usize) -> Result<(), Failure>;
+    fn forget(&mut self, variable: &str) -> Result<(), Failure>;
     fn value(&mut self, variable: &str, value: &str) -> Result<(), Failure>;
     fn weights(&mut self, variable: &str, weights: &[f64]) -> Result<(), Failure>;
 }
 
 impl Case for Query<'_> {
+    fn index(&mut self, position: usize, index: usize) -> Result<(), Failure> {
+        Ok(self.set_at(position, index)?)
+    }
+
+    fn forget(&mut self, variable: &str) -> Result<(), Failure> {
+        Ok(self.unset(variable)?)
+    }
+
     fn value(&mut self, variable: &str, value: &str) -> Result<(), Failure> {
         Ok(self.set(variable, value)?)
     }
@@ -22,12 +33,20 @@ impl Case for Query<'_> {
 }
 
 impl Case for Asker {
+    fn index(&mut self, position: usize, index: usize) -> Result<(), Failure> {
+        Ok(self.set_at(position, index)?)
+    }
+
+    fn forget(&mut self, variable: &str) -> Result<(), Failure> {
+        Ok(self.unset(variable)?)
+    }
+
     fn value(&mut self, variable: &str, value: &str) -> Result<(), Failure> {
-        self.set(variable, value).map_err(|error| Failure::Input(error.to_string()))
+        Ok(self.set(variable, value)?)
     }
 
     fn weights(&mut self, variable: &str, weights: &[f64]) -> Result<(), Failure> {
-        self.set_weights(variable, weights).map_err(|error| Failure::Input(error.to_string()))
+        Ok(self.set_weights(variable, weights)?)
     }
 }
 
@@ -105,8 +124,12 @@ pub fn takes_weights(input: Input) -> bool {
 
 /// The weights that say that `variable` is `value`.
 pub fn certainly(variable: &Variable, value: &str) -> Result<Vec<f64>, Failure> {
-    let index = index_of(variable, value)?;
-    Ok((0..variable.values().count()).map(|other| if other == index { 1.0 } else { 0.0 }).collect())
+    Ok(only(variable, index_of(variable, value)?))
+}
+
+/// The weights that say that `variable` has its value at `index`.
+pub fn only(variable: &Variable, index: usize) -> Vec<f64> {
+    (0..variable.values().count()).map(|other| if other == index { 1.0 } else { 0.0 }).collect()
 }
 
 /// Reads `0.2`, `0.8` in declared order, or `true:0.8`, `false:0.2` in any.
@@ -145,24 +168,17 @@ pub fn weights<S: AsRef<str>>(
     }
 }
 
+/// A weight is written like a table's cell.
 fn number(text: &str) -> Result<f64, &'static str> {
-    if let Some((above, below)) = text.split_once('/') {
-        return Ok(number(above)? / number(below.split_once('/').map_or(below, |_| ""))?);
-    }
-    let number: f64 = text.parse().map_err(|_| "which is not a number; write them like 0.2,0.8")?;
-    let digits = text.split(['e', 'E']).next().unwrap_or_default();
-    let vanished =
-        number.abs() < f64::MIN_POSITIVE && digits.contains(|c: char| ('1'..='9').contains(&c));
-    if vanished {
-        Err("which is too small to hold; only their ratios matter, so scale them up")
-    } else {
-        Ok(number)
+    let weight = bp_lang::read_weight(text.strip_prefix('+').unwrap_or(text));
+    let weight = weight.ok_or("which is not a number from 0 up; write them like 0.2,0.8")?;
+    match weight.to_f64() {
+        number if number.is_normal() && number < f64::MAX || weight.is_zero() => Ok(number),
+        ..1.0 => Err("which is too small to hold; only their ratios matter, so scale them up"),
+        _ => Err("which is too large to hold; only their ratios matter, so scale them down"),
     }
 }
 
 fn index_of(variable: &Variable, value: &str) -> Result<usize, Failure> {
-    variable.values().index_of(value).ok_or_else(|| {
-        let (name, advice) = (printable(variable.name()), variable.values().advice(value));
-        Failure::Input(format!("`{name}` has no value `{}`; {advice}", printable(value)))
-    })
+    variable.values().index_of(value).ok_or_else(|| Failure::Input(variable.no_value(value)))
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use bp_lang::FileSystem;
 use bp_runtime::compiler::printable;
 
+use crate::files;
 use crate::terminal::{self, Failure};
 
 /// Indent programs and align their grids
@@ -39,6 +40,6 @@ fn format(path: &Path, only_check: bool) -> Result<(), Failure> {
             writeln!(io::stdout(), "{}", printable(&path.to_string_lossy()))?;
             Err(Failure::Reported)
         }
-        Some(bytes) => terminal::write_file(path, &bytes),
+        Some(bytes) => files::write(path, &bytes),
     }
 }

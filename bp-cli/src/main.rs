@@ -9,6 +9,7 @@ mod convert;
 mod emit;
 mod evidence;
 mod explain;
+mod files;
 mod fmt;
 mod input;
 mod learn;

@@ -1,7 +1,6 @@
-//! What the commands share: messages on standard error, exit statuses and safe writes.
+//! Messages on standard error, and exit statuses.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
 use bp_lang::Diagnostic;
@@ -21,6 +20,12 @@ pub enum Failure {
 impl From<bp_lang::Error> for Failure {
     fn from(error: bp_lang::Error) -> Self {
         Self::Refused(error)
+    }
+}
+
+impl From<bp_lang::AskError> for Failure {
+    fn from(error: bp_lang::AskError) -> Self {
+        Self::Input(error.to_string())
     }
 }
 
@@ -64,21 +69,7 @@ pub fn say(line: &str) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
-/// Replaces the file at `path` all at once, so that a failure leaves the old one whole.
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let write = || -> io::Result<()> {
-        // Replacing a link would leave the file behind it as it was.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let mut file = tempfile::Builder::new()
-            .make_in(folder.unwrap_or(Path::new(".")), |path| std::fs::File::create_new(path))?;
-        file.write_all(bytes)?;
-        if let Ok(old) = target.metadata() {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file().sync_all()?;
-        file.persist(&target)?;
-        Ok(())
-    };
-    write().map_err(|cause| Failure::Input(format!("cannot write `{}`: {cause}", path.display())))
+/// `1 row`, or `2 rows`.
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

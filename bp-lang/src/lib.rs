@@ -5,6 +5,7 @@
 
 // What all phases share
 mod diagnostic;
+mod disk;
 mod gzip;
 mod limits;
 mod options;
@@ -54,6 +55,7 @@ pub use bp_runtime::{
     Values, Variable,
 };
 pub use diagnostic::{Diagnostic, Error, Severity};
+pub use disk::{FileSystem, Watcher};
 #[doc(hidden)]
 pub use expand::expand;
 pub use explain::Explanation;
@@ -65,8 +67,12 @@ pub use formats::Export;
 pub use options::Options;
 pub use plan::Cost;
 pub use program::Program;
+#[doc(hidden)]
+pub use query::JOINT_OUTCOMES;
 pub use query::{Best, Draws, Effect, Marginals, Query, Why};
 #[doc(hidden)]
 pub use rewrite::Rewrite;
 pub use sequence::{BestPath, Sequence};
-pub use source::{FileSystem, Loader};
+pub use source::Loader;
+#[doc(hidden)]
+pub use syntax::cell::read_weight;

@@ -6,9 +6,10 @@ use bp_runtime::{Plan, TableSet, Tables, Variable};
 
 use crate::check::Files;
 use crate::diagnostic::{Diagnostic, Error, Severity};
+use crate::disk::FileSystem;
 use crate::formats::{self, Evidence, Export};
 use crate::model::{Model, Question};
-use crate::source::{FileSystem, Loader};
+use crate::source::Loader;
 use crate::{
     Explanation, Options, Query, Sequence, check, compile, emit, explain, review, tables, trial,
 };

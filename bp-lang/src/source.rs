@@ -1,12 +1,10 @@
 //! Source texts, places in them, and the loader through which all files are read.
 
 use std::fmt;
-use std::io::{self, Read};
+use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-use crate::limits;
 
 /// Supplies the bytes of the files that a program names.
 ///
@@ -20,19 +18,6 @@ pub trait Loader {
 impl<F: Fn(&Path) -> io::Result<Vec<u8>>> Loader for F {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self(path)
-    }
-}
-
-/// The loader that reads from disk.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct FileSystem;
-
-impl Loader for FileSystem {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        // One byte past the limit is enough to refuse the file, even an endless one.
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        Ok(bytes)
     }
 }
 

@@ -14,6 +14,23 @@ pub fn optional_slot<T: Value>(value: Option<T>) -> u32 {
     value.map_or(T::COUNT as u32, slot)
 }
 
+/// The most slots that one generated function fills. LLVM's time on a function grows faster than its
+/// length, and takes minutes at thousands of fields.
+pub const SLOTS_IN_A_PART: usize = 128;
+
+/// The slots that `parts` read from `known`, one part after another.
+#[inline(never)]
+pub fn slots_in_parts<Known, const N: usize>(
+    known: &Known,
+    parts: &[fn(&Known) -> [u32; SLOTS_IN_A_PART]],
+) -> [u32; N] {
+    let mut slots = [0; N];
+    for (places, part) in slots.chunks_mut(SLOTS_IN_A_PART).zip(parts) {
+        places.copy_from_slice(&part(known)[..places.len()]);
+    }
+    slots
+}
+
 /// [`Step::Indicate`](crate::code::Step::Indicate), for straight-line code.
 #[inline]
 pub fn indicator<const N: usize>(seen: u32) -> [f64; N] {

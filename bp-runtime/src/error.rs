@@ -8,7 +8,7 @@ pub enum Error {
     Impossible,
     /// A weight is negative, infinite or NaN, or an `open` type is not given one for each value.
     InvalidWeight,
-    /// A number is NaN, or outside the range of its type.
+    /// A number is NaN or outside the range of its type, or a label is not one of its type.
     InvalidValue,
     /// The scratch slice is shorter than the question's `SCRATCH`.
     ScratchTooSmall,
@@ -23,7 +23,7 @@ impl fmt::Display for Error {
         f.write_str(match self {
             Self::Impossible => "the known values are impossible together",
             Self::InvalidWeight => "a weight is missing, negative, infinite or not a number",
-            Self::InvalidValue => "a number is not among the values of its type",
+            Self::InvalidValue => "a number or label is not among the values of its type",
             Self::ScratchTooSmall => "the scratch space is too small for this question",
             Self::NoSize => "an open type has no size yet, or not the size that it had",
             Self::TooCostly => "this case touches more entries than the memory limit allows",

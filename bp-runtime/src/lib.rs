@@ -30,14 +30,14 @@ pub use value::{Int, Value};
 #[doc(hidden)]
 pub mod generated {
     pub use crate::arguments::{
-        bin, indicator, joint_index, optional_slot, slot, split_index, weights,
+        bin, indicator, joint_index, optional_slot, slot, slots_in_parts, split_index, weights,
     };
     pub use crate::code::{
-        Code, Frame, Indexed, Lanes, List, Operand, Output, Product, Reduce, Space, Step,
+        Code, Frame, Indexed, Lanes, List, Operand, Output, Product, Reduce, Rows, Space, Step,
     };
     pub use crate::distribution::{normalised, ready};
     #[cfg(feature = "dynamic")]
-    pub use crate::dynamic::{EmbeddedBlueprint, FromOpenAnswer, open_indices, open_position};
+    pub use crate::dynamic::{EmbeddedBlueprint, open_indices, open_position};
     pub use crate::embedded::{Aligned, Embedded, with_scratch};
     pub use crate::machine::{normalise_rows, rescaled};
     pub use crate::number::Wide;
@@ -47,12 +47,13 @@ pub mod generated {
 #[doc(hidden)]
 #[cfg(feature = "dynamic")]
 pub mod compiler {
+    pub use crate::arguments::SLOTS_IN_A_PART;
     pub use crate::choose::{TIE, draw, draw_cumulative};
-    pub use crate::code::{GUARDED_RANGE, MOST_LANES, Term};
-    pub use crate::dynamic::names::{nearest, normalize, printable};
+    pub use crate::code::{GUARDED_RANGE, MOST_LANES, Term, WORTH_SHARING};
+    pub use crate::dynamic::names::{nearest, normalize, printable, write_values};
     pub use crate::dynamic::{
         Blueprint, Carry, Compiled, Engine, Executable, Numbers, OpenQuestion, Parts, Preparation,
-        Runner, Sampler, Signature, TermTable, sparse,
+        Runner, SUM_TOLERANCE, Sampler, Signature, TermTable, sparse,
     };
     pub use crate::generated::*;
 }

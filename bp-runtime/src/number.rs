@@ -23,13 +23,13 @@ impl Wide {
     /// `value × 2^exponent`, for a finite `value` that is not negative.
     #[inline]
     pub fn new(value: f64, exponent: i64) -> Self {
-        if value >= f64::MIN_POSITIVE {
+        let (value, shift) =
+            if value >= f64::MIN_POSITIVE { (value, 0) } else { (value * power_of_two(64), 64) };
+        if value > 0.0 {
             let fraction = value.to_bits() & ((1 << FRACTION_BITS) - 1);
             let mantissa = f64::from_bits(fraction | 1f64.to_bits());
-            let exponent = exponent.saturating_add(exponent_of(value));
+            let exponent = exponent.saturating_add(exponent_of(value) - shift);
             Self { mantissa, exponent: exponent.clamp(i64::MIN / 8, i64::MAX / 8) }
-        } else if value > 0.0 {
-            Self::new(value * power_of_two(64), exponent - 64)
         } else {
             Self::ZERO
         }

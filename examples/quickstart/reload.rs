@@ -6,7 +6,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use bp_lang::Program;
+use bp_lang::{Program, Watcher};
 
 bp_macros::program!("models/bot.bp", swappable);
 
@@ -39,31 +39,22 @@ fn main() -> Result<(), Box<dyn Error>> {
 struct Personality {
     path: PathBuf,
     tables: bot::Tables,
-    /// Each file of the program, with what it held at the last load.
-    watched: Vec<(PathBuf, Option<Vec<u8>>)>,
+    /// The files of the last load.
+    files: Option<Watcher>,
 }
 
 impl Personality {
     fn new(path: &Path) -> Self {
-        Self { path: path.into(), tables: bot::Tables::new(), watched: Vec::new() }
+        Self { path: path.into(), tables: bot::Tables::new(), files: None }
     }
 
     /// Loads the program if any of its files has changed, and returns whether one had.
     fn reload(&mut self) -> Result<bool, Box<dyn Error>> {
-        if !self.watched.is_empty()
-            && self.watched.iter().all(|(path, bytes)| std::fs::read(path).ok() == *bytes)
-        {
+        if self.files.as_ref().is_some_and(|files| !files.has_changed()) {
             return Ok(false);
         }
-        // Watching what the loader is asked for also covers a load that fails.
-        let watched = std::cell::RefCell::new(Vec::new());
-        let program = Program::load_with(&self.path, &|path: &Path| {
-            let bytes = std::fs::read(path);
-            watched.borrow_mut().push((path.to_owned(), bytes.as_ref().ok().cloned()));
-            bytes
-        });
-        self.watched = watched.into_inner();
-        self.tables.load(&program?.table_set()?)?;
+        let program = Program::load_with(&self.path, self.files.insert(Watcher::new()))?;
+        self.tables.load(&program.table_set()?)?;
         Ok(true)
     }
 }

@@ -43,8 +43,33 @@ fn main() -> Result<(), Box<dyn Error>> {
         out.join("random.rs"),
         format!("{modules}\n/// Each question.\npub static ALL: &[Generated] = &[\n{table}];"),
     )?;
+    std::fs::write(out.join("sensors.rs"), many_sensors()?)?;
     println!("cargo::rerun-if-changed=build.rs");
     Ok(())
+}
+
+/// A module with so many known values that they are passed on in parts, and a function to call it.
+/// Sensor `n` is true with a chance of `(n + 1) / 1000` if `S` is, and of one half if not.
+fn many_sensors() -> Result<String, Box<dyn Error>> {
+    let each = |item: fn(usize) -> String| (0..300).map(item).collect::<String>();
+    let text = format!(
+        "program Sensors variables {{ S{} : bool }} decomposition {{ P(S) {} }}
+        forms {{ P(S) = uniform\n{} }} questions {{ ask = P(S | {}) }}",
+        each(|n| format!(", O{n}")),
+        each(|n| format!("P(O{n} | S) ")),
+        each(|n| format!(
+            "P(O{n} | S) = table {{\nS \\ O{n} | true false\ntrue | {}/1000 x\nfalse | x x\n}}\n",
+            n + 1
+        )),
+        each(|n| format!("O{n} ")),
+    );
+    let module = Program::load_with("sensors.bp", &|_: &Path| Ok(text.clone().into()))?.emit()?;
+    Ok(format!(
+        "{module}\n/// The known values.\npub fn sensed(is_true: impl Fn(usize) -> bool) -> sensors::Ask {{
+            sensors::Ask {{ {} }}
+        }}",
+        each(|n| format!("o{n}: is_true({n}), "))
+    ))
 }
 
 /// The program of `seed` without the questions that need an `unknown` term, and the others' numbers.

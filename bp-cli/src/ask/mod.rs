@@ -42,10 +42,10 @@ pub struct Args {
     #[arg(long, group = "mode")]
     why: bool,
     /// With the cases of a filter, judge each step by the later ones too
-    #[arg(long, requires = "cases", conflicts_with_all = ["draw", "why"])]
+    #[arg(long, requires = "cases", conflicts_with = "mode")]
     smooth: bool,
     /// With the cases of a filter, give the natural logarithm of the probability of them all
-    #[arg(long, group = "mode", requires = "cases", conflicts_with = "smooth")]
+    #[arg(long, group = "mode", requires = "cases")]
     log_likelihood: bool,
     /// The seed of the draws
     #[arg(long, value_name = "S", default_value_t = 0, requires = "draw")]

@@ -7,7 +7,7 @@ use bp_lang::Variable;
 use bp_lang::sheet::Row;
 use bp_runtime::compiler::{nearest, normalize, printable};
 
-use crate::input::{is_heading, note};
+use crate::input::{Header, note};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Columns")]
@@ -108,17 +108,10 @@ impl Layout {
         sources: &[Source<'_>],
         file: &str,
     ) -> Result<Columns, String> {
-        let names: Vec<String> = header.cells().map(|cell| normalize(cell).into_owned()).collect();
-        let mut used = vec![false; names.len()];
-        let mut find = |name: &str, required: bool| {
-            let mut found = (0..names.len()).filter(|&at| is_heading(&names[at], name));
-            match (found.next(), found.next()) {
-                (Some(_), Some(_)) => {
-                    Err(format!("has two columns `{}`; keep one", printable(name)))
-                }
-                (None, _) if required => Err(missing(name, nearest(name, &names).map(|it| &**it))),
-                (position, _) => Ok(position.inspect(|&at| used[at] = true)),
-            }
+        let mut header = Header::new(header);
+        let mut find = |name: &str, required: bool| match header.find(name)? {
+            None if required => Err(missing(name, nearest(name, &header.names).map(|it| &**it))),
+            position => Ok(position),
         };
         let mut special =
             |name: &Option<String>| name.as_ref().map_or(Ok(None), |it| find(&normalize(it), true));
@@ -131,8 +124,7 @@ impl Layout {
                 None => absent.push(&**name),
             }
         }
-        let unused = names.iter().zip(used).filter(|(name, used)| !used && !name.is_empty());
-        let extra: Vec<&str> = unused.map(|(name, _)| name.as_str()).collect();
+        let extra = header.extra();
         for name in &absent {
             // Only the case differs, so it is surely meant; other columns may just be alike.
             let near = extra.iter().find(|near| near.to_lowercase() == name.to_lowercase());
@@ -153,7 +145,7 @@ impl Layout {
             &format!("the filter's state is hidden, so these columns of `{file}` are ignored"),
             &overruled,
         );
-        Ok(Columns { names, variables, weight, episode })
+        Ok(Columns { names: header.names, variables, weight, episode })
     }
 }
 

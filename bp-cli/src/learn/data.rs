@@ -1,31 +1,27 @@
 //! Streams a CSV file into the learner.
 
-use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 
 use bp_lang::learn::{Count, Example, Learner};
-use bp_lang::sheet::{Dialect, Kind, Row, Sheet};
-use bp_runtime::compiler::{normalize, printable};
+use bp_lang::sheet::{Dialect, Kind, Row};
+use bp_runtime::compiler::printable;
 
-use super::cells::Cells;
 use super::columns::{Columns, Layout};
-use super::{counted, shown};
-use crate::input::{self, Rows};
+use crate::files::shown;
+use crate::input::{self, Cells, Rows, SomeRows};
 use crate::pipeline;
-use crate::terminal::{self, Failure};
+use crate::terminal::{self, Failure, counted};
 
 /// About how many cells go from thread to thread at a time.
 const BATCH_CELLS: usize = 1 << 14;
 
 #[derive(Default)]
 struct Batch {
-    /// The first `len` are its rows; the others keep their buffers.
-    rows: Vec<Row>,
-    len: usize,
+    read: SomeRows,
     /// For each row, the value of each column that gives a variable.
     values: Vec<Option<usize>>,
-    /// Why the file cannot be read beyond these rows.
+    /// What is wrong with the row after these.
     failure: Option<Failure>,
 }
 
@@ -41,9 +37,7 @@ pub fn read(
     let sources = layout.sources(&variables, learner.carried()).map_err(Failure::Input)?;
     let unreadable = |cause: io::Error| Failure::Input(format!("cannot read `{file}`: {cause}"));
     let (input, progress) = input::open(path, true).map_err(unreadable)?;
-    let headings: HashSet<_> = layout.headings(&sources).collect();
-    let sheet =
-        Sheet::open(input, |cell| headings.contains(&normalize(cell))).map_err(unreadable)?;
+    let sheet = input::sheet(input, layout.headings(&sources)).map_err(unreadable)?;
     let columns = progress.suspend(|| layout.columns(sheet.header(), &sources, &file));
     let columns = columns.map_err(|fault| Failure::Input(format!("`{file}` {fault}")))?;
 
@@ -52,32 +46,22 @@ pub fn read(
     let all_may_be_blank =
         layout.filter.is_some() && columns.weight.is_none() && columns.episode.is_none();
     let counts = |kind| match kind {
-        Kind::Filled | Kind::Bad(_) => true,
         Kind::EmptyLine => is_narrow,
         Kind::EmptyCells => is_narrow || all_may_be_blank,
+        _ => true,
     };
-    let (dialect, mut rows, mut ended) = (sheet.dialect(), Rows::new(sheet), false);
-    let fill = |batch: &mut Batch| {
-        batch.rows.resize_with((BATCH_CELLS / columns.names.len().max(32)).max(1), Row::default);
-        batch.len = 0;
-        while batch.len < batch.rows.len() && !ended {
-            match rows.read(&mut batch.rows[batch.len], counts) {
-                Ok(true) => batch.len += 1,
-                Ok(false) => ended = true,
-                Err(cause) => (ended, batch.failure) = (true, Some(unreadable(cause))),
-            }
-        }
-        batch.len > 0 || batch.failure.is_some()
-    };
+    let (dialect, mut rows) = (sheet.dialect(), Rows::new(sheet));
+    let batch_rows = (BATCH_CELLS / columns.names.len().max(32)).max(1);
+    let fill = |batch: &mut Batch| rows.fill(&mut batch.read, batch_rows, counts);
     let in_line =
         |row: &Row, fault| Failure::Input(format!("line {} of `{file}`{fault}", row.line()));
     let cells: Vec<_> =
         columns.variables.iter().map(|it| Cells::new(&variables[it.variable])).collect();
     let look_up = |batch: &mut Batch| {
         batch.values.clear();
-        for (index, row) in batch.rows[..batch.len].iter().enumerate() {
+        for (index, row) in batch.read.rows().iter().enumerate() {
             if let Err(fault) = push_values(row, &columns, &cells, dialect, &mut batch.values) {
-                (batch.len, batch.failure) = (index, Some(in_line(row, fault)));
+                (batch.read.len, batch.failure) = (index, Some(in_line(row, fault)));
                 break;
             }
         }
@@ -89,12 +73,14 @@ pub fn read(
         fill,
         || look_up,
         |batch| {
-            for (row, values) in
-                batch.rows[..batch.len].iter().zip(batch.values.chunks(cells.len()))
-            {
+            for (row, values) in batch.read.rows().iter().zip(batch.values.chunks(cells.len())) {
                 learner.add(&reader.example(row, values).map_err(|fault| in_line(row, fault))?)?;
             }
-            batch.failure.take().map_or(Ok(()), Err)
+            batch
+                .failure
+                .take()
+                .or_else(|| batch.read.broken.take().map(unreadable))
+                .map_or(Ok(()), Err)
         },
     )?;
     progress.finish_and_clear();

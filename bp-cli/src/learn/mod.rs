@@ -1,6 +1,5 @@
 //! `bp learn`
 
-mod cells;
 mod columns;
 mod data;
 
@@ -13,8 +12,9 @@ use bp_runtime::compiler::printable;
 use indicatif::{ProgressBar, ProgressFinish};
 
 use self::columns::Layout;
+use crate::files::{self, shown};
 use crate::limits::Limits;
-use crate::terminal::{self, Failure};
+use crate::terminal::{self, Failure, counted};
 
 /// Incomplete rows go to disk once they take this many bytes.
 const ROWS_IN_MEMORY: usize = 4 << 20;
@@ -127,7 +127,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let text =
         learner.text(&Destination { path: &args.out, working_folder, loader: &FileSystem })?;
     terminal::report(&learner.unseen());
-    terminal::write_file(&args.out, &text)?;
+    files::write(&args.out, &text)?;
     let ((learned, all), rows) = (learner.terms(), counted(rows, "row"));
     let merged =
         if merged > 0 { format!(" and {}", counted(merged, "program")) } else { String::new() };
@@ -165,21 +165,20 @@ fn infer(em: &Em, learner: &mut Learner) -> Result<(), Failure> {
 
 /// Refuses, before any work is done, paths that could only lose something.
 fn check_paths(args: &Args, program: &Program) -> Result<(), Failure> {
-    let (out, real) = (shown(&args.out), args.out.canonicalize().ok());
-    let is_out = |path: &PathBuf| real.is_some() && path.canonicalize().ok() == real;
+    let out = shown(&args.out);
     let piped = args.data.iter().chain(&args.held_out).filter(|path| *path == Path::new("-"));
     let fault = if args.out.extension().is_none_or(|it| !it.eq_ignore_ascii_case("bp")) {
         format!(
             "`{out}` must end in `.bp`, which alone keeps counts; `bp convert` makes the other formats from it"
         )
-    } else if !is_out(&args.model) && program.files().iter().any(is_out) {
-        format!("the model needs `{out}` as it is; choose another name for OUT")
     } else if piped.count() > 1 {
         "standard input can be read only once; give `-` once".to_owned()
     } else if args.since.is_some() && !args.data.iter().any(|path| is_program(path)) {
         "`--since` is for merging, but no DATA is a `.bp` file".to_owned()
-    } else {
+    } else if files::are_same(&args.model, &args.out) {
         return Ok(());
+    } else {
+        return files::spare_sources(program, &args.out);
     };
     Err(Failure::Input(fault))
 }
@@ -187,14 +186,6 @@ fn check_paths(args: &Args, program: &Program) -> Result<(), Failure> {
 fn is_program(path: &Path) -> bool {
     let name = path.to_string_lossy().to_lowercase();
     name.ends_with(".bp") || name.ends_with(".bp.gz")
-}
-
-fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy()).into_owned()
-}
-
-fn counted(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 fn size(text: &str) -> Result<(String, u32), &'static str> {

@@ -1,20 +1,14 @@
 //! Follows a model's files. The page asks a few times a second whether they have changed.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::SystemTime;
+use std::time::UNIX_EPOCH;
 
 use bp_lang::outline::Outline;
-use bp_lang::{Diagnostic, FileSystem, Loader, Options, Program};
+use bp_lang::{Diagnostic, Options, Program, Watcher};
 use serde_json::{Value, json};
 
 use crate::terminal::{self, Failure};
-
-/// Files up to this size are compared by content too, since two saves may get the same time.
-const COMPARED_BYTES: u64 = 256 << 10;
 
 pub struct Watched {
     options: Options,
@@ -30,15 +24,7 @@ pub struct Snapshot {
     pub program: Option<Arc<Program>>,
     is_stale: bool,
     diagnostics: Vec<Diagnostic>,
-    /// Every file that was asked for, found or not.
-    stamps: BTreeMap<PathBuf, Option<Stamp>>,
-}
-
-#[derive(PartialEq, Hash)]
-struct Stamp {
-    modified: Option<SystemTime>,
-    length: u64,
-    content: Option<Vec<u8>>,
+    files: Watcher,
 }
 
 impl Watched {
@@ -58,7 +44,7 @@ impl Watched {
     /// The model as it is on disk now.
     pub fn current(&self) -> Arc<Snapshot> {
         let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-        if latest.stamps.iter().any(|(path, stamp)| Stamp::of(path) != *stamp) {
+        if latest.files.has_changed() {
             *latest = Arc::new(Snapshot::take(&latest.path, &self.options, latest.program.clone()));
         }
         Arc::clone(&latest)
@@ -67,27 +53,20 @@ impl Watched {
 
 impl Snapshot {
     fn take(path: &Path, options: &Options, earlier: Option<Arc<Program>>) -> Self {
-        let stamps = RefCell::new(BTreeMap::new());
-        // Each is stamped before its first read, so a save during the load is seen the next time.
-        let loader = |path: &Path| {
-            stamps.borrow_mut().entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
-            FileSystem.read(path)
-        };
-        let program = Program::load_with(path, &loader).ok();
+        let files = Watcher::new();
+        let program = Program::load_with(path, &files).ok();
         let diagnostics = match &program {
             // Checking adds only what it finds by planning the declared questions.
             Some(program) if program.questions().next().is_none() => program.warnings().to_vec(),
-            _ => Program::check(path, &loader, options),
+            _ => Program::check(path, &files, options),
         };
-        let (stamps, mut hasher) = (stamps.into_inner(), DefaultHasher::new());
-        stamps.hash(&mut hasher);
         Self {
             path: path.to_owned(),
-            revision: format!("{:x}", hasher.finish()),
+            revision: format!("{:x}", UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos()),
             is_stale: program.is_none(),
             program: program.map(|it| Arc::new(it.with_options(options.clone()))).or(earlier),
             diagnostics,
-            stamps,
+            files,
         }
     }
 
@@ -99,15 +78,6 @@ impl Snapshot {
             "diagnostics": self.diagnostics.iter().map(with_text).collect::<Value>(),
             "outline": self.program.as_deref().map(Outline::of),
         })
-    }
-}
-
-impl Stamp {
-    fn of(path: &Path) -> Option<Self> {
-        let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
-        let length = metadata.len();
-        let content = (length <= COMPARED_BYTES).then(|| FileSystem.read(path).ok()).flatten();
-        Some(Self { modified: metadata.modified().ok(), length, content })
     }
 }
 

@@ -154,6 +154,11 @@ impl Error {
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }
+
+    /// Whether the known values have probability zero, which a game may expect, unlike a mistake.
+    pub fn is_impossible(&self) -> bool {
+        self.diagnostics.iter().any(|found| found.code() == codes::IMPOSSIBLE_EVIDENCE.0)
+    }
 }
 
 impl From<Diagnostic> for Error {

@@ -1,5 +1,6 @@
 //! The structs and functions of one question.
 
+use bp_runtime::compiler::SLOTS_IN_A_PART;
 use bp_runtime::{Input, Plan};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
@@ -278,21 +279,32 @@ impl<'a> Compiled<'a> {
                 _ => weights.push(quote! { &known.#field }),
             }
         }
-        slots.resize(code.frame.slots.len as usize, quote! { 0 });
-        let (slot_count, weight_count) =
-            (Literal::usize_unsuffixed(slots.len()), Literal::u32_unsuffixed(code.frame.weights));
+        let [slot_count, weight_count] =
+            [code.frame.slots.len, code.frame.weights].map(Literal::u32_unsuffixed);
+        let slots = slot_array(slots, code.frame.slots.len as usize);
         let joined = if weights.is_empty() {
             quote! { [] }
         } else {
             quote! { rt::weights(&[#(#weights),*])? }
         };
         Arguments {
-            slots: quote! { let slots: [u32; #slot_count] = [#(#slots),*]; },
+            slots: quote! { let slots: [u32; #slot_count] = #slots; },
             weights: quote! { let weights: [f64; #weight_count] = #joined; },
             has_slots: code.frame.given > 0,
             has_weights: !weights.is_empty(),
         }
     }
+}
+
+/// An array of `len` slots that starts with `given`.
+fn slot_array(mut given: Vec<TokenStream>, len: usize) -> TokenStream {
+    if given.len() <= SLOTS_IN_A_PART {
+        given.resize(len, quote! { 0 });
+        return quote! { [#(#given),*] };
+    }
+    given.resize(given.len().next_multiple_of(SLOTS_IN_A_PART), quote! { 0 });
+    let parts = given.chunks(SLOTS_IN_A_PART).map(|part| quote! { |known| [#(#part),*] });
+    quote! { rt::slots_in_parts(&known, &[#(#parts),*]) }
 }
 
 fn dense(plan: &Plan) -> bp_runtime::compiler::Code<'_> {

@@ -145,6 +145,15 @@ fn enumeration(
             }
         }
 
+        impl ::core::str::FromStr for #ident {
+            type Err = ::bp_runtime::Error;
+
+            fn from_str(label: &str) -> ::core::result::Result<Self, ::bp_runtime::Error> {
+                let found = Self::ALL.into_iter().find(|value| value.label() == label);
+                found.ok_or(::bp_runtime::Error::InvalidValue)
+            }
+        }
+
         impl ::core::fmt::Display for #ident {
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 f.pad(self.label())

@@ -11,6 +11,7 @@ mod open;
 mod rewrite;
 mod spool;
 mod start;
+mod taught;
 mod unseen;
 
 use std::path::Path;

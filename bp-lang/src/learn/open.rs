@@ -21,7 +21,7 @@ pub(super) struct OpenTarget {
     pub vars: Vec<Var>,
     prior: f64,
     /// The counts that the program had, with those that were merged in.
-    earlier: Seen,
+    pub earlier: Seen,
     /// The counts of this run.
     counted: Seen,
     /// Whether a spooled row bears on it, and leaves out one of its variables.

@@ -4,6 +4,8 @@
 
 mod window;
 
+use std::mem::discriminant;
+
 use serde::Serialize;
 
 pub use self::window::{Place, Window, window};
@@ -100,8 +102,9 @@ impl<'a> Outline<'a> {
 
 /// The variables whose terms are `unknown`, and those whose terms are `input`s.
 pub fn without_numbers(program: &Program) -> [Vec<usize>; 2] {
-    ["unknown", "input"].map(|form| {
-        let terms = program.model.terms.iter().filter(|term| form_name(term) == form);
+    [Form::Unknown, Form::Input].map(|form| {
+        let has_form = |term: &&Term| discriminant(&term.form) == discriminant(&form);
+        let terms = program.model.terms.iter().filter(has_form);
         terms.flat_map(|term| &term.left).map(|var| var.index()).collect()
     })
 }

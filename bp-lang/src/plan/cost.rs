@@ -28,9 +28,9 @@ pub(super) fn ahead(work: f64) -> f64 {
     (STEP + work) / CALLS
 }
 
-/// What a plan costs. Over large `open` types that depends on the case: it is then measured on a call
-/// in which each known variable has its first value, and counts the entries touched.
-#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+/// What a plan costs, from `Cost::from(&plan)`. Over large `open` types that depends on the case: it is
+/// then measured on a call in which each known variable has its first value, and counts the entries touched.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
 #[non_exhaustive]
 pub struct Cost {
     /// For each call, without the final division by Z.
@@ -41,7 +41,7 @@ pub struct Cost {
     pub stored_entries: u64,
     /// The bytes of the plan and of one scratch space.
     pub memory: u64,
-    /// How many times a call runs the steps, to stay within the memory limit.
+    /// How many times a call runs the steps, to save memory or to share among threads.
     pub slices: u64,
 }
 
@@ -73,13 +73,13 @@ impl Cost {
 
     pub(crate) fn of(code: &Code<'_>) -> Self {
         let frame = code.frame;
-        let sliced = &code.list(frame.slots)[frame.given as usize..][..frame.sliced as usize];
-        let slices = sliced.iter().map(|&size| u64::from(size)).fold(1, u64::saturating_mul);
+        let slices = code.slice_count();
         let (mut multiply_adds, mut largest_table) =
             (0u64, code.outputs.iter().map(|output| u64::from(output.len)).max().unwrap_or(0));
         for step in &code.steps[..frame.first_draw as usize] {
             let (turns, entries) = match *step {
                 Step::Product(product) => (product.multiply_adds(), product.result_count()),
+                Step::Rows(rows) => (rows.multiply_adds(), rows.width.into()),
                 Step::Indexed(indexed) => (
                     code.groups::<4>(indexed.loops).iter().map(|each| u64::from(each[0])).product(),
                     indexed.len.into(),

@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use bp_runtime::compiler::{Reduce, Space};
+use smallvec::{SmallVec, smallvec};
 
 use crate::model::{Table, Var, Weight};
 use crate::simplify::{Arg, Axis};
@@ -33,6 +34,8 @@ pub(super) enum Op {
     Observation(Var),
     /// The product of two nodes, reduced over their axes that it lacks.
     Product(Id, Id, Reduce),
+    /// The product of many stored tables, which all have its axes.
+    Rows(Vec<Id>),
     /// `from`, divided by its sum over `left`. With a gate, which is its first axis, it is one
     /// where the gate is false.
     Normalise { from: Id, left: Vec<Var>, gate: Option<Var> },
@@ -50,19 +53,21 @@ pub(super) struct Function {
 
 impl Op {
     pub fn inputs(&self) -> impl DoubleEndedIterator<Item = Id> + use<> {
-        let inputs = match *self {
-            Self::Product(a, b, _) => [Some(a), Some(b)],
-            Self::Normalise { from, .. } | Self::View(from, _) => [Some(from), None],
+        let inputs: SmallVec<[Id; 2]> = match *self {
+            Self::Product(a, b, _) => smallvec![a, b],
+            Self::Rows(ref tables) => SmallVec::from_slice(tables),
+            Self::Normalise { from, .. } | Self::View(from, _) => smallvec![from],
             Self::Table(_) | Self::Function(..) | Self::Given(..) | Self::Observation(_) => {
-                [None; 2]
+                SmallVec::new()
             }
         };
-        inputs.into_iter().flatten()
+        inputs.into_iter()
     }
 
     pub fn map_inputs(&mut self, map: impl Fn(Id) -> Id) {
         match self {
             Self::Product(a, b, _) => (*a, *b) = (map(*a), map(*b)),
+            Self::Rows(tables) => tables.iter_mut().for_each(|table| *table = map(*table)),
             Self::Normalise { from, .. } | Self::View(from, _) => *from = map(*from),
             Self::Table(_) | Self::Function(..) | Self::Given(..) | Self::Observation(_) => {}
         }
@@ -75,7 +80,9 @@ impl Op {
             Self::Function(function, result) => [&function.inputs[..], &[*result]].concat(),
             Self::Observation(seen) => vec![*seen],
             Self::View(_, args) => args.iter().filter_map(|(_, arg)| arg.var()).collect(),
-            Self::Given(..) | Self::Product(..) | Self::Normalise { .. } => Vec::new(),
+            Self::Given(..) | Self::Product(..) | Self::Rows(_) | Self::Normalise { .. } => {
+                Vec::new()
+            }
         }
     }
 }

@@ -22,6 +22,10 @@ pub(super) fn arrange(graph: &mut Graph, root: Id, demand: &[Var], variables: &V
     while let Some((id, demand)) = pending.pop() {
         match graph[id].op.clone() {
             Op::Table(_) => end_with(&mut graph[id].axes, &demand),
+            Op::Rows(tables) => {
+                end_with(&mut graph[id].axes, &demand);
+                tables.into_iter().for_each(|table| graph[table].axes = graph[id].axes.clone());
+            }
             Op::Function(..) | Op::Given(..) | Op::Observation(_) => {}
             Op::Normalise { from, left, gate } => {
                 end_with(&mut graph[from].axes, &left);
@@ -79,7 +83,7 @@ fn order_outer_axes(graph: &mut Graph, id: Id, variables: &Variables) {
 
 /// Starts `input` off in the order in which `product` walks it.
 fn follow(graph: &mut Graph, input: Id, product: Id) {
-    if matches!(graph[input].op, Op::Table(_) | Op::Product(..)) {
+    if matches!(graph[input].op, Op::Table(_) | Op::Product(..) | Op::Rows(_)) {
         let walked = graph[product].axes.clone();
         graph[input]
             .axes

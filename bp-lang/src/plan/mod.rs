@@ -12,8 +12,10 @@ mod leaves;
 mod lower;
 mod order;
 mod precompute;
+mod range;
 mod recipe;
 mod refusal;
+mod rows;
 mod slice;
 mod sorted;
 pub(crate) mod sparse;
@@ -39,6 +41,8 @@ use crate::{Options, limits};
 const ADDRESSABLE_BYTES: u64 = 16 << 30;
 /// The tables fused by known values take together about this many times the entries of one.
 const FUSED_TABLES: f64 = 4.0;
+/// The entries that a core's own cache holds.
+const CACHED_ENTRIES: f64 = 131_072.0;
 
 /// What a plan computes from its expression.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -270,8 +274,12 @@ impl<'a> Planner<'a> {
         )?;
         if self.fused_entries.is_some() {
             self.precompute(root);
+            self.slice_for_threads(root, &sliceable);
         }
         self.share_the_range(root);
+        if goal.passes() == Passes::Forward {
+            rows::gather(&mut self.graph, root, &self.variables);
+        }
         let normalised = goal == Goal::Distribution && self.normalise_ahead(root);
         layout::arrange(&mut self.graph, root, kept, &self.variables);
         self.note_steps(root);
@@ -331,6 +339,10 @@ fn fused_entries(expression: &Expression, most: f64) -> f64 {
     let tables = |entries: f64| (known_bits / (libm::log2(entries) - 3.0)).ceil();
     let mut entries = most;
     while entries > 256.0 && tables(entries) * entries > FUSED_TABLES * most {
+        entries /= 2.0;
+    }
+    // Smaller tables save few products, but that costs less than missing the cache on each.
+    while (128.0..=256.0).contains(&entries) && tables(entries) * entries > CACHED_ENTRIES {
         entries /= 2.0;
     }
     entries

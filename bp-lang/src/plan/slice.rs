@@ -1,13 +1,20 @@
-//! Trades time for memory: a plan that is too large runs once for each value of a few variables.
+//! A sliced plan runs once for each value of a few variables. That trades time for memory where it is
+//! too large, and gives threads work of their own where it costs next to nothing.
 
 use std::collections::BTreeMap;
 
+use bp_runtime::compiler::WORTH_SHARING;
+
 use super::graph::{Id, Op};
-use super::{Planner, Refusal};
+use super::{Planner, Refusal, cost};
 use crate::model::Var;
 
 /// A number takes eight bytes, and eight more are reserved in case it must be wide.
 const BYTES_PER_ENTRY: f64 = 16.0;
+
+/// How much work slices for threads may add, and how many of them are enough.
+const MOST_REPEATED: f64 = 1.05;
+const ENOUGH_SLICES: f64 = 8.0;
 
 /// What a graph needs for one slice.
 struct Needs {
@@ -50,6 +57,39 @@ impl Planner<'_> {
         }
     }
 
+    /// Slices on those of `candidates` that nearly all the work under `root` loops over anyway.
+    pub(super) fn slice_for_threads(&mut self, root: Id, candidates: &[Var]) {
+        let order = self.graph.needed_for(root);
+        let mut allowed = None;
+        while self.variables.entries(&self.sliced) < ENOUGH_SLICES {
+            let (work, steps, spared) = self.work(&order);
+            let slices = self.variables.entries(&self.sliced);
+            let allowed = *allowed.get_or_insert(MOST_REPEATED * slices * work);
+            let total = |&var: &Var| {
+                let (size, spared) = (self.variables.size(var) as f64, *spared.get(&var)?);
+                let each = spared / size + (work - spared) + steps * cost::each_call(0.0);
+                let total = slices * size * each;
+                (each >= WORTH_SHARING as f64 && total <= allowed).then_some((total, var))
+            };
+            match candidates.iter().filter_map(total).min_by(|a, b| a.0.total_cmp(&b.0)) {
+                Some((_, var)) => self.slice_on(var),
+                None => return,
+            }
+        }
+    }
+
+    /// The multiply-adds of one slice, its products, and the work that loops over each variable.
+    fn work(&self, order: &[Id]) -> (f64, f64, BTreeMap<Var, f64>) {
+        let (mut all, mut products, mut looping) = (0.0, 0.0, BTreeMap::new());
+        for &id in order.iter().filter(|&&id| matches!(self.graph[id].op, Op::Product(..))) {
+            let loops = self.graph.loops(id);
+            let work = self.variables.entries(&loops);
+            loops.into_iter().for_each(|var| *looping.entry(var).or_default() += work);
+            (all, products) = (all + work, products + 1.0);
+        }
+        (all, products, looping)
+    }
+
     fn needs(&self, order: &[Id], passes: Passes) -> Needs {
         let computed = |id: Id| match self.graph[id].op {
             Op::Table(_) | Op::Function(..) | Op::View(..) => 0.0,
@@ -73,7 +113,11 @@ impl Planner<'_> {
                 Op::Product(..) => {
                     needs.multiply_adds += self.variables.entries(&self.graph.loops(id))
                 }
-                Op::Given(..) | Op::Observation(_) | Op::Normalise { .. } | Op::View(..) => {}
+                Op::Given(..)
+                | Op::Observation(_)
+                | Op::Rows(_)
+                | Op::Normalise { .. }
+                | Op::View(..) => {}
             }
             live += computed(id);
             peak = peak.max(live);
@@ -93,14 +137,12 @@ impl Planner<'_> {
 
     /// The candidate that shrinks the large tables most, for the work that it repeats.
     fn most_freeing(&self, order: &[Id], candidates: &[Var]) -> Option<Var> {
-        let (mut freed, mut spared) = (BTreeMap::<Var, f64>::new(), BTreeMap::<Var, f64>::new());
-        let mut all_work = 1.0;
+        let (all_work, _, spared) = self.work(order);
+        let (all_work, mut freed) = (all_work + 1.0, BTreeMap::<Var, f64>::new());
         for &id in order.iter().filter(|&&id| matches!(self.graph[id].op, Op::Product(..))) {
-            let (axes, loops) = (&self.graph[id].axes, self.graph.loops(id));
-            let (entries, work) = (self.variables.entries(axes), self.variables.entries(&loops));
+            let axes = &self.graph[id].axes;
+            let entries = self.variables.entries(axes);
             axes.iter().for_each(|&var| *freed.entry(var).or_default() += entries * entries);
-            loops.iter().for_each(|&var| *spared.entry(var).or_default() += work);
-            all_work += work;
         }
         let merit = |var: &Var| {
             let (size, spared) =

@@ -81,6 +81,12 @@ impl Planner<'_> {
                         if operands.is_empty() { "1".into() } else { operands.join(" ") }
                     )
                 }
+                Op::Rows(tables) => {
+                    let operands = abridged(tables.iter().copied().filter_map(name), " ");
+                    let entries = self.variables.entries(&self.graph[id].axes);
+                    let work = show_count(entries * (tables.len() - 1) as f64);
+                    format!("{operands}    {work} multiply-adds")
+                }
                 Op::Normalise { from, left, .. } => {
                     format!(
                         "{} normalised over {}",

@@ -7,9 +7,10 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use bp_runtime::Variable;
-use bp_runtime::compiler::TIE;
+use bp_runtime::compiler::{TIE, normalize, write_values};
 use bp_runtime::number::Wide;
 
 use super::evidence::{Case, Observation, Seen};
@@ -25,7 +26,8 @@ const FEW_TIES: usize = 16;
 /// Planning takes about as long as this many multiply-adds for each variable.
 const PLANNING_PER_VARIABLE: u64 = 20_000;
 
-/// The most probable values of the searched variables, after the free ones are summed out.
+/// The most probable values of the searched variables, after the free ones are summed out. It
+/// displays as `A=yes B=no`.
 #[derive(Clone, Debug)]
 pub struct Best<'a> {
     variables: &'a [Variable],
@@ -34,6 +36,12 @@ pub struct Best<'a> {
 }
 
 impl<'a> Best<'a> {
+    /// The value of the searched variable called `variable`.
+    pub fn value(&self, variable: &str) -> Option<Cow<'a, str>> {
+        let variable = normalize(variable);
+        self.iter().find(|(name, _)| *name == variable).map(|(_, value)| value)
+    }
+
     /// The name and value of each searched variable.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&'a str, Cow<'a, str>)> {
         self.variables
@@ -50,6 +58,12 @@ impl<'a> Best<'a> {
     /// The decimal logarithm of that probability, however small it is.
     pub fn log10_p(&self) -> f64 {
         log10(self.p).min(0.0)
+    }
+}
+
+impl fmt::Display for Best<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_values(f, self.iter())
     }
 }
 

@@ -14,7 +14,7 @@ use crate::plan::{self, Goal, Usage};
 use crate::simplify::{self, Bearing, Scope, Strides};
 
 /// With at most this many outcomes, a draw inverts the joint distribution, as a plan's does.
-const JOINT_OUTCOMES: f64 = 65_536.0;
+pub const JOINT_OUTCOMES: f64 = 65_536.0;
 
 /// A source of exact draws of a query's searched variables, given its evidence.
 #[derive(Debug)]

@@ -9,16 +9,17 @@ mod conflict;
 mod draws;
 mod evidence;
 mod marginals;
+mod setting;
 mod why;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::OnceLock;
 
 pub use best::Best;
-use bp_runtime::compiler::{Runner, nearest, normalize, printable};
+use bp_runtime::compiler::{Runner, printable};
 use bp_runtime::number::Wide;
 use bp_runtime::{Answer, Input, Variable};
-pub use draws::Draws;
+pub use draws::{Draws, JOINT_OUTCOMES};
 pub use marginals::Marginals;
 pub use why::{Effect, Why};
 
@@ -27,7 +28,7 @@ use crate::diagnostic::codes::{BAD_EVIDENCE, NEEDS_INPUT};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{Form, How, Model, Question, Term, Var};
 use crate::plan::{self, Goal, Usage};
-use crate::simplify::{self, Expression, Scope, show_question};
+use crate::simplify::{self, Expression, Scope};
 use crate::source::Source;
 use crate::{Options, compile, review};
 
@@ -46,6 +47,8 @@ pub struct Query<'a> {
     known: Vec<(Variable, Input)>,
     /// The variable of each of `known`, and what has been set for it.
     seen: Vec<(Var, Option<Seen>)>,
+    /// The positions in `known` whose last setting was refused.
+    spoilt: BTreeSet<usize>,
     positions: HashMap<String, usize>,
     unchecked: OnceLock<Diagnostic>,
 }
@@ -102,6 +105,7 @@ impl<'a> Query<'a> {
                 .collect(),
             known,
             seen: inputs.into_iter().map(|(var, _)| (var, None)).collect(),
+            spoilt: BTreeSet::new(),
             question,
             unchecked: OnceLock::new(),
         }
@@ -123,55 +127,6 @@ impl<'a> Query<'a> {
         !self.question.carry.is_empty()
     }
 
-    /// Sets `variable` to `value`: a label, an integer, or a raw number for bins.
-    pub fn set(&mut self, variable: &str, value: &str) -> Result<(), Error> {
-        let position = self.position(variable)?;
-        let (variable, input) = &self.known[position];
-        if !matches!(input, Input::Value | Input::OptionalValue) {
-            let name = printable(variable.name());
-            return Err(refusal(
-                format!("`{name}` takes a weight for each value, not one value"),
-                "give it weights",
-            ));
-        }
-        let Some(index) = variable.values().index_of(value) else {
-            let message =
-                format!("`{}` has no value `{}`", printable(variable.name()), printable(value));
-            return Err(refusal(message, variable.values().advice(value)));
-        };
-        self.seen[position].1 = Some(Seen::Value(index));
-        Ok(())
-    }
-
-    /// Gives soft evidence or an `input` term a weight for each value, in declared order.
-    pub fn set_weights(&mut self, variable: &str, weights: &[f64]) -> Result<(), Error> {
-        let position = self.position(variable)?;
-        let (variable, input) = &self.known[position];
-        let name = printable(variable.name());
-        if matches!(input, Input::Value | Input::OptionalValue) && !self.of_all {
-            return Err(refusal(
-                format!("`{name}` takes a value, not weights"),
-                format!("for soft evidence, write `~{name}` in the question"),
-            ));
-        }
-        if let Some(fault) = variable.values().fault_in_weights(weights) {
-            return Err(refusal(
-                format!("`{name}` {fault}"),
-                "give one weight for each value, in declared order",
-            ));
-        }
-        let is_input =
-            |term: &Term| matches!(term.form, Form::Input) && term.left == [self.seen[position].0];
-        if weights.iter().all(|&weight| weight == 0.0) && self.model.terms.iter().any(is_input) {
-            return Err(refusal(
-                format!("the weights of `{name}` are all 0, which is impossible"),
-                "give at least one value a weight above 0",
-            ));
-        }
-        self.seen[position].1 = Some(Seen::Weights(weights.to_vec()));
-        Ok(())
-    }
-
     /// The joint distribution of the searched variables.
     pub fn distribution(&self) -> Result<Answer<'_>, Error> {
         let case = self.case()?;
@@ -191,40 +146,6 @@ impl<'a> Query<'a> {
         self.unchecked.get()
     }
 
-    fn position(&self, name: &str) -> Result<usize, Error> {
-        let name = normalize(name);
-        if let Some(&position) = self.positions.get(&*name) {
-            return Ok(position);
-        }
-        let (model, shown) = (self.model, printable(&name));
-        let Some(var) = model.vars().find(|&var| model.variable(var).name == name) else {
-            let known = self.known.iter().map(|known| known.0.name());
-            let help = match nearest(&name, known.clone()) {
-                Some(near) => format!("did you mean `{}`?", printable(near)),
-                None if self.known.is_empty() => "the question has no known variables".into(),
-                None => format!(
-                    "the known variables are {}",
-                    simplify::abridged(known.map(|name| format!("`{}`", printable(name))), ", ")
-                ),
-            };
-            return Err(refusal(format!("there is no variable `{shown}`"), help));
-        };
-        let help = if self.question.searched.contains(&var) {
-            "it is searched; leave it out".into()
-        } else if self.question.known.iter().any(|known| known.var == var) {
-            "the question fixes its value already; leave it out".into()
-        } else {
-            format!("write the question out with `{shown}` after its `|`, or leave it out")
-        };
-        Err(refusal(
-            format!(
-                "`{shown}` is not a known variable of {}",
-                show_question(model, &self.question)
-            ),
-            help,
-        ))
-    }
-
     /// All that is observed, if nothing that the question needs is missing.
     fn case(&self) -> Result<Case, Error> {
         let model = self.model;
@@ -236,8 +157,10 @@ impl<'a> Query<'a> {
         let mut case =
             Case { searched: self.question.searched.clone(), observations: fixed.collect() };
         let mut missing = Vec::new();
-        for ((variable, input), (var, seen)) in self.known.iter().zip(&self.seen) {
+        for (position, (var, seen)) in self.seen.iter().enumerate() {
+            let (variable, input) = &self.known[position];
             match seen {
+                _ if self.spoilt.contains(&position) => missing.push(spoilt(variable)),
                 Some(seen) => case.observations.push(Observation { var: *var, seen: seen.clone() }),
                 None if matches!(input, Input::OptionalValue | Input::UnusedWeights) => {}
                 None => missing.push(self.missing(variable, *input)),
@@ -321,6 +244,11 @@ fn run(mut runner: Runner) -> Option<(Vec<f64>, Wide)> {
 
 fn log10(number: Wide) -> f64 {
     crate::wide::ln(number) * std::f64::consts::LOG10_E
+}
+
+fn spoilt(variable: &Variable) -> Diagnostic {
+    let message = format!("what was last given for `{}` was refused", printable(variable.name()));
+    Diagnostic::error(BAD_EVIDENCE, message).with_help("set it again, or unset it")
 }
 
 fn refusal(message: String, help: impl Into<String>) -> Error {

@@ -58,6 +58,7 @@ fn widen(range: &Range<u32>) -> Range<usize> {
 
 /// What a row holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Kind {
     /// At least one cell is not empty.
     Filled,

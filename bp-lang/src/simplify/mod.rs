@@ -86,17 +86,30 @@ pub(crate) fn inputs(
         How::Soft => Some((known.var, Input::Likelihoods)),
         How::Fixed(_) => None,
     });
-    let mentioned: BTreeSet<Var> = question.known.iter().map(|known| known.var).collect();
-    let terms = model.terms.iter().zip(bearings).filter_map(|(term, bearing)| {
-        match (&term.form, bearing) {
-            (Form::Input, Bearing::Bears) => Some((term.left[0], Input::Weights)),
-            (Form::Input, _) if !mentioned.contains(&term.left[0]) => {
-                Some((term.left[0], Input::UnusedWeights))
-            }
-            _ => None,
+    let terms = model.terms.iter().zip(bearings).filter_map(|(term, &bearing)| match term.form {
+        Form::Input if takes_weights(question, term.left[0], bearing) => {
+            Some((term.left[0], Input::Weights))
         }
+        Form::Input if !mentions(question, term.left[0]) => {
+            Some((term.left[0], Input::UnusedWeights))
+        }
+        _ => None,
     });
     known.chain(terms).collect()
+}
+
+/// Whether a call gives the weights of the `input` term of `var`. A filter needs even those that
+/// are cut off, since they bear on whether a step is possible, and on how likely it is.
+fn takes_weights(question: &Question, var: Var, bearing: Bearing) -> bool {
+    match bearing {
+        Bearing::Bears => true,
+        Bearing::CutOff(_) => !question.carry.is_empty() && !mentions(question, var),
+        Bearing::SumsToOne => false,
+    }
+}
+
+fn mentions(question: &Question, var: Var) -> bool {
+    question.known.iter().any(|known| known.var == var)
 }
 
 struct Simplifier<'a> {
@@ -190,9 +203,11 @@ impl<'a> Simplifier<'a> {
             if term.left.iter().any(|var| targets.contains(var)) {
                 continue;
             }
-            let needed = self.bearings[index] == Bearing::Bears || self.request.weights.is_some();
+            let needed = |var| {
+                self.request.weights.is_some() || takes_weights(question, var, self.bearings[index])
+            };
             let kind = match term.form {
-                Form::Input if needed => self.weights(term.left[0], true),
+                Form::Input if needed(term.left[0]) => self.weights(term.left[0], true),
                 ref form => match term.left.first().and_then(|var| model.swappable.get(var)) {
                     Some(&place) => Kind::Swappable(place),
                     None => Kind::Form(form.clone()),

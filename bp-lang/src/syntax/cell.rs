@@ -69,6 +69,14 @@ impl Content {
     }
 }
 
+/// The number in `text`, if it is written like a cell.
+pub fn read_weight(text: &str) -> Option<Wide> {
+    match Content::of(text) {
+        Content::Number(number) => Some(number.weight.wide()),
+        Content::Rest | Content::Faulty(_) => None,
+    }
+}
+
 /// The number in `text` as a multiple of 10^-`places`, rounded down, or the most that fits.
 pub(crate) fn units(text: &str, places: i64) -> Option<u128> {
     let (numerator, denominator) = fraction(text).ok().filter(|(_, below)| below.digits > 0)?;

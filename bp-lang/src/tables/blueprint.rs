@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use bp_runtime::compiler::{Blueprint, Compiled, OpenQuestion};
 
-use super::{example, is_swappable, parts, table_set};
-use crate::diagnostic::codes::TOO_COSTLY;
+use super::{counts, example, is_swappable, parts, table_set};
+use crate::diagnostic::codes::{CANNOT_LEARN, TOO_COSTLY};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::model::{Model, Place, Question, Sizes, Term, Var};
 use crate::plan::{self, Goal, Usage};
@@ -36,11 +36,18 @@ pub(crate) fn blueprint(model: &Model, options: &Options) -> Result<Blueprint, E
                 let position = *positions.get(&variable.name)?;
                 (example[position].ty.values == variable.ty.values).then_some(position)
             };
+            if let Some(var) = simplify::vars(term).find(|&var| position(var).is_none())
+                && counts(term)
+            {
+                return Err(namesake(part, term, var).into());
+            }
             taught.push(simplify::vars(term).map(position).collect());
         }
     }
     let mut swapped = model.clone();
     swapped.resize(&Sizes::new());
+    // The sizes of an example's open types are those that the tables have at the time.
+    let variables = super::example(&swapped).iter().map(|variable| variable.public()).collect();
     mark(&mut swapped, &[], &places);
     let options = options.clone().fused_entries(options.fused_entries.min(FUSED_ENTRIES));
     let question = |question: &Question| {
@@ -51,10 +58,18 @@ pub(crate) fn blueprint(model: &Model, options: &Options) -> Result<Blueprint, E
     };
     Ok(Blueprint {
         built_in: table_set(model)?,
-        example: example.iter().map(|variable| variable.public()).collect(),
+        example: variables,
         taught,
         questions: model.questions.iter().map(question).collect::<Result<_, Error>>()?,
     })
+}
+
+/// An example gives one value for each name, so it could not teach `term`.
+fn namesake(model: &Model, term: &Term, var: Var) -> Diagnostic {
+    let name = simplify::show_name(&model.variable(var).name);
+    Diagnostic::error(CANNOT_LEARN, format!("two variables called `{name}` have different values"))
+        .at(&term.span, "an example could not teach this term")
+        .with_help("rename one of them, or give both the same values")
 }
 
 /// The model's own tables. Its sizes may be too large for one of its questions.

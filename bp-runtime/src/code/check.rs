@@ -73,6 +73,12 @@ impl<'a> Checker<'a> {
     fn step(&mut self, step: &Step) -> Result<(), Fault> {
         match *step {
             Step::Product(ref product) => self.product(product),
+            Step::Rows(ref step) => {
+                require(!self.groups::<3>(step.rows)?.is_empty(), "a product has an empty list")?;
+                step.operands(&self.code)
+                    .try_for_each(|row| self.reads_numbers(row, step.run()))?;
+                self.writes(step.out, step.run())
+            }
             Step::Indexed(ref indexed) => self.indexed(indexed),
             Step::Lookup { slot, results } => require(
                 self.largest_result(results, 1)? < self.computed(slot)?,

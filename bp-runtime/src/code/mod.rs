@@ -15,6 +15,10 @@ pub const MOST_LANES: usize = 8;
 /// be multiplied without underflow.
 pub const GUARDED_RANGE: i64 = 480;
 
+/// The fewest multiply-adds that threads share. Less work is over before a second has joined in.
+#[cfg(feature = "dynamic")]
+pub const WORTH_SHARING: u64 = 1 << 15;
+
 /// A plan's instructions and the arrays that they refer to.
 #[derive(Clone, Copy, Debug)]
 pub struct Code<'a> {
@@ -39,6 +43,16 @@ impl<'a> Code<'a> {
     #[inline]
     pub fn groups<const N: usize>(&self, list: List) -> &'a [[u32; N]] {
         self.list(list).as_chunks().0
+    }
+
+    /// How many values each sliced variable has.
+    pub(crate) fn sliced(&self) -> &'a [u32] {
+        &self.list(self.frame.slots)[self.frame.given as usize..][..self.frame.sliced as usize]
+    }
+
+    /// How many times a call runs the steps.
+    pub fn slice_count(&self) -> u64 {
+        self.sliced().iter().fold(1, |count, &size| count.saturating_mul(size.into()))
     }
 
     /// How far `(slot, stride)` pairs move a position, for these values of the slots.
@@ -81,7 +95,7 @@ plain_data! {
         pub slots: List,
         /// How many slots a call gives.
         pub given: u32,
-        /// How many slots after those are looped over, to trade time for memory.
+        /// How many slots after those are looped over, to save memory or to share among threads.
         pub sliced: u32,
         /// How many weights a call gives.
         pub weights: u32,
@@ -146,13 +160,14 @@ plain_data! {
     /// One instruction. Each `out` is a position in the scratch.
     pub enum Step {
         Product(Product),
+        Rows(Rows),
         Indexed(Indexed),
         /// Sets `slot` to the result of a `dirac` whose inputs are all in slots.
         Lookup { slot: u32, results: Operand },
         /// Writes 1 at the slot's value and 0 elsewhere, or 1 everywhere if that is `len`: missing.
         Indicate { out: u32, len: u32, slot: u32 },
         /// Copies a table, scaled by a power of two into [`GUARDED_RANGE`]. If it does not fit, the
-        /// run starts again with wide numbers. `counted` says that the scale bears on the evidence.
+        /// run goes on with wide numbers. `counted` says that the scale bears on the evidence.
         Rescale { out: u32, from: Operand, len: u32, counted: bool },
         /// Writes `ones` ones, then each row divided by its sum. A row of zeros stays zero.
         Normalise { out: u32, ones: u32, from: Operand, rows: u32, width: u32 },
@@ -185,6 +200,14 @@ plain_data! {
         Pairwise,
         /// `out[0] = Σ a[i] · b[i]`, for a width of at least four.
         Dot,
+    }
+
+    /// Multiplies many rows of the constants, entry by entry, from the first to the last.
+    pub struct Rows {
+        pub out: u32,
+        /// For each row its start, and the start and length of its list of moves.
+        pub rows: List,
+        pub width: u32,
     }
 
     /// Multiplies a table by a `dirac`: each result of the `dirac` is an index, and never a row of
@@ -255,12 +278,6 @@ impl Product {
         lists.into_iter().fold(self.width.into(), u64::saturating_mul)
     }
 
-    /// Whether it is large enough for threads to gain. A smaller one is over before a second has joined in.
-    #[inline]
-    pub fn is_worth_sharing(&self) -> bool {
-        self.multiply_adds() >= 1 << 15
-    }
-
     /// How far past the end of a run the kernel goes.
     pub fn overrun(&self) -> u32 {
         let lanes = Self::lane_count(self.width).max(1);
@@ -289,6 +306,30 @@ impl Product {
                 }
             }
         }
+    }
+}
+
+impl Rows {
+    /// Where each row is.
+    #[inline]
+    pub fn operands<'a>(&self, code: &Code<'a>) -> impl Iterator<Item = Operand> + use<'a> {
+        code.groups(self.rows).iter().map(|&[start, moves, len]| Operand {
+            space: Space::Constants,
+            start,
+            moves: List { start: moves, len },
+        })
+    }
+
+    /// How many numbers the kernel reads of each row, and writes: the width, in whole vectors.
+    #[inline]
+    pub fn run(&self) -> u64 {
+        let (width, lanes) = (u64::from(self.width), MOST_LANES as u64);
+        width.next_multiple_of(if width <= lanes / 2 { lanes / 2 } else { lanes })
+    }
+
+    /// How many multiplications it takes.
+    pub fn multiply_adds(&self) -> u64 {
+        u64::from((self.rows.len / 3).saturating_sub(1)) * u64::from(self.width)
     }
 }
 

@@ -6,7 +6,7 @@ use std::fmt;
 use rand_core::Rng;
 
 use super::Variable;
-use super::names::{normalize, printable};
+use super::names::{normalize, write_values};
 use crate::choose;
 
 /// The joint distribution of a question's searched variables.
@@ -103,10 +103,7 @@ impl<'a> Outcome<'a> {
 
 impl fmt::Display for Outcome<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.iter().enumerate().try_for_each(|(position, (name, value))| {
-            let space = if position == 0 { "" } else { " " };
-            write!(f, "{space}{}={}", printable(name), printable(&value))
-        })
+        write_values(f, self.iter())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::engine::{Arrays, Swapped};
-use super::names::{nearest, normalize, printable};
+use super::names::{hint, normalize, printable};
 use super::plan::Place;
 use super::{Answer, Carry, Engine, Input, Plan, Variable};
 use crate::number::Wide;
@@ -67,6 +67,13 @@ impl Asker {
         let position = self.position(variable)?;
         let index = self.variable(position).values().index_of_number(number);
         self.set_index(position, index, &number)
+    }
+
+    /// Sets the variable at `position` in [`Plan::known`] to its value at `index`.
+    #[doc(hidden)]
+    pub fn set_at(&mut self, position: usize, index: usize) -> Result<(), AskError> {
+        let exists = index < self.variable(position).values().count();
+        self.set_index(position, exists.then_some(index), &index)
     }
 
     /// Gives soft evidence or an `input` term a weight for each value, in declared order.
@@ -272,9 +279,7 @@ impl Asker {
         let found = by_name.binary_search_by(|&position| self.variable(position).name().cmp(&name));
         found.map(|found| by_name[found]).map_err(|_| {
             let names = self.plan.known().iter().map(|(variable, _)| variable.name());
-            let hint =
-                nearest(&name, names).map(|near| format!("; did you mean `{}`?", printable(near)));
-            let (name, hint) = (printable(&name), hint.unwrap_or_default());
+            let (hint, name) = (hint(&name, names), printable(&name));
             AskError::Invalid(format!("`{name}` is not a known variable of {}{hint}", self.plan))
         })
     }
@@ -289,11 +294,8 @@ impl Asker {
             return Err(self.refuse(position, "takes a weight for each value, not one value"));
         };
         let Some(index) = index else {
-            let written = written.to_string();
-            let advice = self.variable(position).values().advice(&written);
-            return Err(
-                self.refuse(position, &format!("has no value `{}`; {advice}", printable(&written)))
-            );
+            self.spoil(position);
+            return Err(AskError::Invalid(self.variable(position).no_value(&written.to_string())));
         };
         self.arrays.slots[slot] = index as u32;
         Ok(())

@@ -4,6 +4,7 @@ use super::Executable;
 use super::executable::Constants;
 use super::sparse::{Given, Sparse, Tree};
 use crate::Error;
+use crate::code::{Step, WORTH_SHARING};
 use crate::embedded::Scratch;
 use crate::machine::Call;
 use crate::number::Wide;
@@ -34,9 +35,11 @@ pub struct Arrays {
     /// The beliefs of a call.
     pub carried: Vec<Wide>,
     scratch: Scratch,
+    #[cfg(feature = "threads")]
+    pub(super) rooms: super::slices::Rooms,
     /// Whether sparse code is held to its limit of entries.
     pub(super) limited: bool,
-    /// Whether large products are shared among threads, if the feature `threads` is on.
+    /// Whether slices and large products are shared among threads, if the feature `threads` is on.
     pub(super) parallel: bool,
 }
 
@@ -67,10 +70,12 @@ impl Engine {
         }
     }
 
-    /// Whether threads could share any of its steps.
+    /// Whether threads could share any of its steps, or its slices.
     pub(super) fn is_heavy(&self) -> bool {
-        let mut steps = self.dense().into_iter().flat_map(|dense| dense.code().steps);
-        steps.any(|step| matches!(step, crate::code::Step::Product(it) if it.is_worth_sharing()))
+        let Some(code) = self.dense().map(Executable::code) else { return false };
+        let is_heavy =
+            |step: &Step| matches!(step, Step::Product(it) if it.multiply_adds() >= WORTH_SHARING);
+        code.frame.sliced > 0 || code.steps.iter().any(is_heavy)
     }
 
     /// Every slot starts at zero, and every weight and belief at one.
@@ -83,12 +88,21 @@ impl Engine {
             Self::Sparse(sparse) => (vec![0; sparse.code().slots as usize], Scratch::default()),
         };
         let (weights, carried) = (vec![1.0; weights], vec![Wide::ONE; carried]);
-        Arrays { slots, weights, carried, scratch, limited: true, parallel: false }
+        Arrays {
+            slots,
+            weights,
+            carried,
+            scratch,
+            #[cfg(feature = "threads")]
+            rooms: Vec::new(),
+            limited: true,
+            parallel: false,
+        }
     }
 
     /// Fills `answer` with each output divided by its total, and returns the first total. For sparse
     /// code, the caller has seen that the slots and weights are in range.
-    #[inline]
+    #[inline(always)]
     pub(super) fn answer(
         &self,
         swapped: Option<Swapped<'_>>,
@@ -96,9 +110,18 @@ impl Engine {
         answer: &mut [f64],
     ) -> Result<Wide, Error> {
         match self {
-            Self::Dense(executable) => {
-                arrays.call(executable, swapped, |call| call.answer(answer))?
+            #[cfg(feature = "threads")]
+            Self::Dense(executable) if arrays.parallel && super::slices::can_share(executable) => {
+                let Arrays { slots, weights, carried, rooms, .. } = arrays;
+                let given = (&slots[..], &weights[..], &carried[..]);
+                super::slices::answer(executable, constants(swapped), given, rooms, answer)
             }
+            Self::Dense(executable) => arrays.call(
+                executable,
+                swapped,
+                #[inline(always)]
+                |call| call.answer(answer),
+            ),
             Self::Sparse(sparse) => sparse.answer(arrays.given(swapped), answer),
         }
     }
@@ -112,30 +135,32 @@ impl Engine {
         table: &mut [Wide],
     ) -> Result<(), Error> {
         match self {
-            Self::Dense(executable) => arrays.call(executable, swapped, |call| call.table(table)),
+            Self::Dense(executable) => arrays.call(executable, swapped, |call| {
+                call.table(table);
+                Ok(())
+            }),
             Self::Sparse(sparse) => sparse.table(arrays.given(swapped), table),
         }
     }
 }
 
 impl Arrays {
-    #[inline]
+    #[inline(always)]
     fn call<R: Send>(
         &mut self,
         executable: &Executable,
         swapped: Option<Swapped<'_>>,
-        work: impl FnOnce(Call<'_>) -> R + Send,
+        work: impl FnOnce(&mut Call<'_>) -> Result<R, Error> + Send,
     ) -> Result<R, Error> {
-        let constants = if let Some(Swapped::Constants(own)) = swapped { Some(own) } else { None };
         let Self { slots, weights, carried, scratch, .. } = self;
-        let call = executable.call_on(constants, slots, weights, carried, scratch.aligned())?;
+        let mut call =
+            executable.call_on(constants(swapped), slots, weights, carried, scratch.aligned())?;
         #[cfg(feature = "threads")]
         if self.parallel {
-            let mut call = call;
             call.parallel = true;
-            return Ok(crate::machine::shared::with_team(|| work(call)));
+            return crate::machine::shared::with_team(|| work(&mut call));
         }
-        Ok(work(call))
+        work(&mut call)
     }
 
     fn given<'a>(&'a self, swapped: Option<Swapped<'a>>) -> Given<'a> {
@@ -143,4 +168,9 @@ impl Arrays {
         let Self { slots, weights, carried: beliefs, limited, .. } = self;
         Given { slots, weights, beliefs, terms, limited: *limited }
     }
+}
+
+#[inline]
+fn constants(swapped: Option<Swapped<'_>>) -> Option<Constants<'_>> {
+    if let Some(Swapped::Constants(own)) = swapped { Some(own) } else { None }
 }

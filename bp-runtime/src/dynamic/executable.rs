@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::code::{Checked, Code, Frame, Output, Step};
-use crate::machine::{Call, Finish, Memory, Number, read_output};
+use crate::machine::finish::{Finish, read_output};
+use crate::machine::{Call, Memory, Number};
 use crate::number::{Weight, Wide};
 
 /// The arrays of some [`Code`], not yet checked.
@@ -88,7 +89,7 @@ impl Executable {
     }
 
     #[expect(unsafe_code, reason = "checking again at each call would cost more than the call")]
-    #[inline]
+    #[inline(always)]
     pub(super) fn call_on<'a>(
         &'a self,
         constants: Option<Constants<'a>>,
@@ -103,7 +104,9 @@ impl Executable {
         // SAFETY: `new` checked the parts, and nothing can change them. Of the constants, only
         // their number bears on what the code touches.
         let checked = unsafe { Checked::again(Code { constants: numbers, ..self.code() }) };
-        Ok(Call::new(checked, slots, weights, carried, scratch)?.in_wide_numbers(need_wide))
+        let mut call = Call::new(checked, slots, weights, carried, scratch)?;
+        call.wide = need_wide;
+        Ok(call)
     }
 }
 

@@ -10,6 +10,8 @@ mod open_distribution;
 mod plan;
 mod runner;
 mod sampler;
+#[cfg(feature = "threads")]
+mod slices;
 pub mod sparse;
 mod stored;
 mod tables;
@@ -25,7 +27,7 @@ pub use plan::{Carry, Input, Plan, Signature, Variable};
 pub use runner::Runner;
 pub use sampler::Sampler;
 pub use tables::{
-    Blueprint, Compiled, EmbeddedBlueprint, FromOpenAnswer, Numbers, OpenQuestion, Preparation,
+    Blueprint, Compiled, EmbeddedBlueprint, Numbers, OpenQuestion, Preparation, SUM_TOLERANCE,
     TableSet, Tables, TermTable, UnfitTables,
 };
 pub use values::Values;

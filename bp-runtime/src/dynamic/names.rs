@@ -1,6 +1,7 @@
 //! Users' names: how they compare, which one a typo meant, and how they are shown.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
@@ -36,6 +37,12 @@ pub fn nearest<S: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = 
         .map(|(_, candidate)| candidate)
 }
 
+/// What to add to a message about `typed`: the candidate that it most likely meant, or nothing.
+pub(super) fn hint<S: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = S>) -> String {
+    let near = nearest(typed, candidates);
+    near.map(|near| format!("; did you mean `{}`?", printable(near.as_ref()))).unwrap_or_default()
+}
+
 /// `text` with escapes for the characters that would drive a terminal or reorder a line.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let acts =
@@ -45,6 +52,17 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     }
     let show = |c: char| if acts(c) { c.escape_default().to_string() } else { c.to_string() };
     text.chars().map(show).collect::<String>().into()
+}
+
+/// Writes names and their values as `A=yes B=no`.
+pub fn write_values<'a>(
+    f: &mut fmt::Formatter<'_>,
+    values: impl Iterator<Item = (&'a str, Cow<'a, str>)>,
+) -> fmt::Result {
+    values.enumerate().try_for_each(|(position, (name, value))| {
+        let space = if position == 0 { "" } else { " " };
+        write!(f, "{space}{}={}", printable(name), printable(&value))
+    })
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::batch::Tape;
+use super::names::printable;
 use super::{Answer, AskError, Asker, Engine, Values};
 use crate::code::Code;
 use crate::number::Wide;
@@ -117,6 +118,13 @@ impl Variable {
     /// Its values.
     pub fn values(&self) -> &Values {
         &self.values
+    }
+
+    /// What to tell someone who wrote `text`, which names none of its values.
+    #[doc(hidden)]
+    pub fn no_value(&self, text: &str) -> String {
+        let (name, advice) = (printable(&self.name), self.values.advice(text));
+        format!("`{name}` has no value `{}`; {advice}", printable(text))
     }
 
     /// Gives an open variable the size that `sizes` has for its type, or none.

@@ -4,7 +4,8 @@
 use rand_core::Rng;
 
 use super::Executable;
-use crate::machine::{Finish, Memory, Number, read_output};
+use crate::machine::finish::{Finish, read_output};
+use crate::machine::{Memory, Number};
 use crate::number::Wide;
 use crate::{Error, choose};
 
@@ -26,7 +27,7 @@ impl Sampler {
         let (mut slots, mut scratch) = (executable.slots(), executable.scratch());
         let mut call = executable.call(&mut slots, &[], &[], &mut scratch)?;
         let (mut totals, mut wide) = (Vec::new(), false);
-        for slice in 0..call.slice_count() {
+        for slice in 0..executable.code().slice_count() {
             call.select_slice(slice);
             let total;
             (total, wide) = call.run(Total);

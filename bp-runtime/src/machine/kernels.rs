@@ -4,7 +4,7 @@
 
 #![expect(unsafe_code, reason = "bounds checks in the kernels double the time of small steps")]
 
-use crate::code::{Lanes, Product, Reduce};
+use crate::code::{Code, Lanes, List, MOST_LANES, Operand, Product, Reduce, Rows};
 
 /// A [`Product`] with its positions resolved. Whoever makes one promises that the product has
 /// been checked against the arrays that the pointers are in.
@@ -153,6 +153,72 @@ unsafe fn dots<const L: usize, const MAX: bool>(job: &Job<'_>) {
                 out = out.add(1);
             }
         }
+    }
+}
+
+/// Fills `out`, which is as long as the step's run. The product stays in registers throughout.
+///
+/// # Safety
+/// Here and in the three below, `code` must be checked, the other arguments parts of it, and the
+/// `slots` in range.
+#[inline(always)]
+pub(super) unsafe fn many_rows(code: &Code<'_>, step: &Rows, slots: &[u32], out: &mut [f64]) {
+    // SAFETY: as promised.
+    unsafe {
+        if out.len() < MOST_LANES {
+            many_rows_by::<{ MOST_LANES / 2 }>(code, step, slots, out);
+        } else {
+            many_rows_by::<MOST_LANES>(code, step, slots, out);
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn many_rows_by<const L: usize>(
+    code: &Code<'_>,
+    step: &Rows,
+    slots: &[u32],
+    out: &mut [f64],
+) {
+    for (chunk, results) in out.as_chunks_mut::<L>().0.iter_mut().enumerate() {
+        let mut product = [1.0; L];
+        for row in step.operands(code) {
+            // SAFETY: the check covered the run of each row.
+            let entries = unsafe {
+                let first = code.constants.as_ptr().add(start(code, row, slots) + chunk * L);
+                first.cast::<[f64; L]>().read()
+            };
+            product = multiply(product, entries);
+        }
+        *results = product;
+    }
+}
+
+/// [`Code::start`], unchecked.
+#[inline(always)]
+pub(super) unsafe fn start(code: &Code<'_>, operand: Operand, slots: &[u32]) -> usize {
+    // SAFETY: the check found each slot.
+    let moved = |&[slot, stride]: &[u32; 2]| unsafe {
+        *slots.get_unchecked(slot as usize) as usize * stride as usize
+    };
+    // SAFETY: as promised.
+    let (moves, start) = (unsafe { pairs(code, operand.moves) }, operand.start as usize);
+    // Short lists are common, and a loop over one costs more to enter than to run.
+    match moves {
+        [a] => start + moved(a),
+        [a, b] => start + moved(a) + moved(b),
+        [a, b, c] => start + moved(a) + moved(b) + moved(c),
+        _ => moves.iter().fold(start, |start, each| start + moved(each)),
+    }
+}
+
+/// [`Code::groups`] of two, unchecked.
+#[inline(always)]
+pub(super) unsafe fn pairs<'a>(code: &Code<'a>, list: List) -> &'a [[u32; 2]] {
+    // SAFETY: the check found the list inside the indices.
+    unsafe {
+        let first = code.indices.as_ptr().add(list.start as usize);
+        core::slice::from_raw_parts(first.cast(), list.len as usize / 2)
     }
 }
 

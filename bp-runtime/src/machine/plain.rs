@@ -8,8 +8,8 @@
 use core::ops::Range;
 
 use super::kernels::{self, Job};
-use super::{Call, Memory, Number, OutOfRange, steps, vectors};
-use crate::code::{Code, GUARDED_RANGE, List, Operand, Product, Space, Step};
+use super::{Call, Memory, Number, OutOfRange, Stopped, steps, vectors};
+use crate::code::{Code, GUARDED_RANGE, Operand, Product, Rows, Space, Step};
 use crate::number::{Wide, exponent_of, power_of_two};
 
 /// A call whose scratch holds plain numbers.
@@ -27,34 +27,35 @@ impl<'c, 'a> Plain<'c, 'a> {
         &mut self,
         steps: Range<usize>,
         bits: &mut dyn FnMut() -> u64,
-    ) -> Result<i64, OutOfRange> {
-        let steps = &self.0.checked.code().steps[steps];
+    ) -> Result<i64, Stopped> {
         vectors::widest(
             #[inline(always)]
             || self.interpret(steps, bits),
         )
     }
 
-    /// `steps` must be among the checked ones.
     #[inline(always)]
     fn interpret(
         &mut self,
-        steps: &[Step],
+        steps: Range<usize>,
         bits: &mut dyn FnMut() -> u64,
-    ) -> Result<i64, OutOfRange> {
+    ) -> Result<i64, Stopped> {
         let code = *self.0.checked.code();
-        let mut taken_out = 0;
-        for step in steps {
+        let mut exponent = 0;
+        for (step, position) in code.steps[steps.clone()].iter().zip(steps.start..) {
             match *step {
                 Step::Product(ref product) => self.product(&code, product),
+                Step::Rows(ref step) => self.rows(&code, step, step.out as usize),
                 Step::Rescale { out, from, len, counted } => {
-                    let exponent = self.rescale(out as usize, from, len as usize)?;
-                    taken_out += if counted { exponent } else { 0 };
+                    let taken_out = self.rescale(out as usize, from, len as usize);
+                    let taken_out = taken_out.map_err(|_| Stopped { step: position, exponent })?;
+                    exponent += if counted { taken_out } else { 0 };
                 }
-                _ => steps::run(self, &code, step, bits),
+                // A copy, so that `code` itself can stay in registers.
+                _ => steps::run(self, &{ *self.0.checked.code() }, step, bits),
             }
         }
-        Ok(taken_out)
+        Ok(exponent)
     }
 
     #[inline(always)]
@@ -65,19 +66,12 @@ impl<'c, 'a> Plain<'c, 'a> {
         // a product touches lies in the constants or the scratch for any values of the slots.
         // `Call` holds the slots in range and the scratch long enough.
         unsafe {
-            let pairs = |list: List| {
-                let first = code.indices.as_ptr().add(list.start as usize);
-                core::slice::from_raw_parts(first.cast::<[u32; 2]>(), list.len as usize / 2)
-            };
             let start = |operand: Operand| {
                 let in_scratch = operand.space == Space::Scratch;
-                let mut at =
-                    if in_scratch { scratch.cast_const() } else { code.constants.as_ptr() };
-                for &[slot, stride] in pairs(operand.moves) {
-                    at = at.add(*slots.get_unchecked(slot as usize) as usize * stride as usize);
-                }
-                at.add(operand.start as usize)
+                let array = if in_scratch { scratch.cast_const() } else { code.constants.as_ptr() };
+                array.add(kernels::start(code, operand, slots))
             };
+            let pairs = |list| kernels::pairs(code, list);
             let job = Job {
                 out: scratch.add(product.out as usize),
                 a: start(product.a),
@@ -89,13 +83,21 @@ impl<'c, 'a> Plain<'c, 'a> {
             };
             #[cfg(feature = "threads")]
             if self.0.parallel
-                && product.is_worth_sharing()
-                && super::shared::product(&job, product)
+                && product.multiply_adds() >= crate::code::WORTH_SHARING
+                && super::shared::product(&Job { ..job }, product)
             {
                 return;
             }
             kernels::product(&job, product.lanes, product.reduce);
         }
+    }
+
+    /// Writes the results of `step`, which is among the checked ones, in the scratch from `out` on.
+    #[inline(always)]
+    pub fn rows(&mut self, code: &Code<'_>, step: &Rows, out: usize) {
+        let out = &mut self.0.scratch[out..][..step.run() as usize];
+        // SAFETY: the code is checked, and `Call` holds the slots in range.
+        unsafe { kernels::many_rows(code, step, self.0.slots, out) }
     }
 
     #[inline(always)]
@@ -192,7 +194,7 @@ impl Memory for Plain<'_, '_> {
         self.0.scratch[position] = number;
     }
 
-    #[inline]
+    #[inline(always)]
     fn table(&self, operand: Operand, len: usize) -> impl Iterator<Item = f64> + Clone {
         self.array(operand.space)[self.code().start(operand, self.0.slots)..][..len].iter().copied()
     }

@@ -17,6 +17,11 @@ use crate::code::{Lanes, MOST_LANES, Product};
 /// if it was called to stand by while the call was waiting for it.
 const PATIENCE: Duration = Duration::from_micros(300);
 
+/// Cores differ in speed from moment to moment, so each thread gets many parts, and one that is ahead
+/// takes over some of another's.
+const PARTS_PER_THREAD: usize = 16;
+const LEAST_PART: u64 = 1 << 13;
+
 /// A job whose results lie apart from its operands.
 struct Shared<'a>(&'a Job<'a>, &'a Product);
 
@@ -31,13 +36,8 @@ pub(crate) fn with_team<R: Send>(call: impl FnOnce() -> R + Send) -> R {
         let leader = rayon::current_thread_index();
         for _ in 1..rayon::current_num_threads() {
             scope.spawn(move |_| {
-                let (mut idle_since, is_leader) =
-                    (Instant::now(), rayon::current_thread_index() == leader);
-                while !is_leader && !over.load(Ordering::Relaxed) && idle_since.elapsed() < PATIENCE
-                {
-                    if rayon::yield_now() == Some(rayon::Yield::Executed) {
-                        idle_since = Instant::now();
-                    }
+                if rayon::current_thread_index() != leader {
+                    stand_by(|| over.load(Ordering::Relaxed));
                 }
             });
         }
@@ -45,6 +45,16 @@ pub(crate) fn with_team<R: Send>(call: impl FnOnce() -> R + Send) -> R {
         over.store(true, Ordering::Relaxed);
         result
     })
+}
+
+/// Takes what work the pool has, and stays awake, until the call `is_over`.
+pub(crate) fn stand_by(is_over: impl Fn() -> bool) {
+    let mut idle_since = Instant::now();
+    while !is_over() && idle_since.elapsed() < PATIENCE {
+        if rayon::yield_now() == Some(rayon::Yield::Executed) {
+            idle_since = Instant::now();
+        }
+    }
 }
 
 /// Runs `job` on the current rayon pool, and returns whether it could.
@@ -65,7 +75,8 @@ pub(super) unsafe fn product(job: &Job<'_>, product: &Product) -> bool {
     };
     let can = threads > 1 && rows > 1 && [(0, job.a), (1, job.b)].into_iter().all(is_apart);
     if can {
-        Shared(job, product).split(0..rows, threads.min(rows));
+        let parts = (product.multiply_adds() / LEAST_PART).min(rows as u64) as usize;
+        Shared(job, product).split(0..rows, parts.clamp(2, PARTS_PER_THREAD * threads));
     }
     can
 }
@@ -85,9 +96,10 @@ impl Shared<'_> {
 
     fn part(&self, part: Range<usize>) {
         let Self(job @ &Job { blocks, rows, .. }, product) = *self;
-        let (row_len, last, mut next) = (product.row_len(), part.end - 1, part.start);
+        let (row_len, spills) = (product.row_len(), product.overrun() > 0);
+        let (last, mut next) = (part.end - usize::from(spills), part.start);
         // SAFETY: these are rows of the job. Each spills at most into the row after it, so the last
-        // is computed aside.
+        // is then computed aside.
         unsafe {
             while next < last {
                 let (block, row, left) = (next / rows.len(), next % rows.len(), last - next);
@@ -97,6 +109,9 @@ impl Shared<'_> {
                 };
                 run(&Job { out: job.out.add(next * row_len), blocks, rows, ..*job }, product);
                 next += blocks.len() * rows.len();
+            }
+            if !spills {
+                return;
             }
             let mut aside = vec![0.0; row_len + MOST_LANES];
             let (blocks, rows) =

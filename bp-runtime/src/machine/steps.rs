@@ -71,7 +71,7 @@ impl Call<'_> {
     }
 }
 
-/// Runs any step but a product or a rescaling, which each kind of memory does in its own way.
+/// Runs any step but the products and a rescaling, which each kind of memory does in its own way.
 #[inline(never)]
 pub(super) fn run<M: Memory>(
     memory: &mut M,
@@ -80,7 +80,9 @@ pub(super) fn run<M: Memory>(
     bits: &mut dyn FnMut() -> u64,
 ) {
     match *step {
-        Step::Product(_) | Step::Rescale { .. } => unreachable!("the memory runs these itself"),
+        Step::Product(_) | Step::Rows(_) | Step::Rescale { .. } => {
+            unreachable!("the memory runs these itself")
+        }
         Step::Indexed(ref step) => indexed(memory, code, step),
         Step::Lookup { slot, results } => {
             memory.set_slot(slot, code.result(results.space, code.start(results, memory.slots())));

@@ -1,9 +1,10 @@
 //! The slow path: every number has an exponent of its own.
 
-use core::ops::Range;
+use core::ops::{Mul, Range};
 
-use super::{Call, Memory, Number, steps};
-use crate::code::{Code, Lanes, Operand, Product, Space, Step};
+use super::plain::Plain;
+use super::{Call, Memory, Number, steps, vectors};
+use crate::code::{Code, Operand, Product, Rows, Space, Step};
 use crate::number::{Weight, Wide};
 
 /// A call whose scratch holds a mantissa and an exponent for each number.
@@ -14,11 +15,19 @@ impl<'c, 'a> Extended<'c, 'a> {
         Self(call)
     }
 
+    /// Turns `len` plain numbers, which lie where the wide ones at `position` start, into those.
+    pub fn widen(&mut self, position: usize, len: usize) {
+        for i in (0..len).rev() {
+            self.set(position + i, self.0.scratch[2 * position + i].into());
+        }
+    }
+
     pub fn run(&mut self, steps: Range<usize>, bits: &mut dyn FnMut() -> u64) {
         let code = *self.0.checked.code();
         for step in &code.steps[steps] {
             match *step {
                 Step::Product(ref product) => self.product(&code, product),
+                Step::Rows(ref step) => self.rows(&code, step),
                 Step::Rescale { out, from, len, counted: _ } => {
                     let start = code.start(from, self.0.slots);
                     if (from.space, start) != (Space::Scratch, out as usize) {
@@ -34,17 +43,6 @@ impl<'c, 'a> Extended<'c, 'a> {
 
     fn product(&mut self, code: &Code<'_>, product: &Product) {
         let (a, b) = (code.start(product.a, self.0.slots), code.start(product.b, self.0.slots));
-        if let ([block], [row], [term], Lanes::Pairwise) = (
-            code.groups::<2>(product.blocks),
-            code.groups::<2>(product.rows),
-            code.groups::<2>(product.terms),
-            product.lanes,
-        ) {
-            // Much evidence on one variable is what needs wide numbers, and it is all such products.
-            let start =
-                |side: usize| block[side] as usize + row[side] as usize + term[side] as usize;
-            return self.pairwise(product, a + start(0), b + start(1));
-        }
         let (mut current, mut result) = (0, Wide::ZERO);
         product.for_each_term(code, |term| {
             if term.out != current {
@@ -58,18 +56,20 @@ impl<'c, 'a> Extended<'c, 'a> {
         self.set(product.out as usize + current, result);
     }
 
-    #[inline]
-    fn pairwise(&mut self, product: &Product, a: usize, b: usize) {
-        let (constants, scratch) = (self.0.checked.code().constants, &mut *self.0.scratch);
-        let numbers = scratch.as_chunks_mut::<2>().0;
-        let entry = |numbers: &[[f64; 2]], space, position: usize| match space {
-            Space::Scratch => unpacked(numbers[position]),
-            _ => Weight::from_stored(constants[position]).wide(),
-        };
-        for i in 0..product.width as usize {
-            let result =
-                entry(numbers, product.a.space, a + i) * entry(numbers, product.b.space, b + i);
-            numbers[product.out as usize + i] = packed(result);
+    fn rows(&mut self, code: &Code<'_>, step: &Rows) {
+        let (out, width) = (step.out as usize, step.width as usize);
+        if self.0.wide {
+            for i in 0..width {
+                let entry = |row: Operand| self.get(row.space, code.start(row, self.0.slots) + i);
+                self.set(out + i, step.operands(code).map(entry).fold(Wide::ONE, Mul::mul));
+            }
+        } else {
+            // The planner has proved that these constants multiply safely, whatever else did not.
+            vectors::widest(
+                #[inline(always)]
+                || Plain::new(self.0).rows(code, step, 2 * out),
+            );
+            self.widen(out, width);
         }
     }
 }

@@ -78,8 +78,8 @@ pub enum Action {
     },
     /// Record the path of a scripted player who tours the items, a row each 0.1 s
     Trace {
-        /// How long the player is alive
-        #[arg(long, default_value_t = 60, value_parser = value_parser!(u32).range(1..=86_400))]
+        /// How long the player is alive, up to the ten hours that the imitator reads
+        #[arg(long, default_value_t = 60, value_parser = value_parser!(u32).range(1..=36_000))]
         seconds: u32,
         #[command(flatten)]
         seed: Seed,

@@ -20,7 +20,11 @@ const MODELS: &[(&str, &str)] = &embed!(
 );
 
 pub fn load(name: &str) -> Result<Program, bp_lang::Error> {
-    Program::load_with(name, &|path: &Path| text(path).map(Vec::from))
+    Program::load_with(name, &loader)
+}
+
+pub fn loader(path: &Path) -> io::Result<Vec<u8>> {
+    text(path).map(Vec::from)
 }
 
 pub fn text(path: impl AsRef<Path>) -> io::Result<&'static str> {

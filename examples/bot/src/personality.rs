@@ -1,10 +1,9 @@
 //! A personality is any program that extends `bot.bp`.
 
-use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use bp_lang::{Input, Plan, Program, TableSet};
+use bp_lang::{Input, Plan, Program, TableSet, Watcher};
 use bp_runtime::Distribution;
 
 use crate::model::{self, Senses, State};
@@ -72,32 +71,24 @@ impl Personality {
 /// A personality's file, and those that it names.
 pub struct Source {
     pub path: PathBuf,
-    /// Each file of the program, with what it held at the last load.
-    watched: Vec<(PathBuf, Option<Vec<u8>>)>,
+    files: Watcher,
 }
 
 impl Source {
     pub fn new(path: &Path) -> Self {
-        Self { path: path.into(), watched: Vec::new() }
+        Self { path: path.into(), files: Watcher::new() }
     }
 
     pub fn load(&mut self) -> anyhow::Result<Personality> {
-        // Watching what the loader is asked for also covers a load that fails.
-        let watched = RefCell::new(Vec::new());
-        let program = Program::load_with(&self.path, &|path: &Path| {
-            let bytes = std::fs::read(path);
-            watched.borrow_mut().push((path.to_owned(), bytes.as_ref().ok().cloned()));
-            bytes
-        });
-        self.watched = watched.into_inner();
-        let program = program?;
+        self.files = Watcher::new();
+        let program = Program::load_with(&self.path, &self.files)?;
         program.warnings().iter().for_each(|warning| crate::report::say!("{warning}\n"));
         Personality::of(&program)
             .with_context(|| format!("`{}` is not a personality", self.path.display()))
     }
 
     pub fn has_changed(&self) -> bool {
-        self.watched.iter().any(|(path, bytes)| std::fs::read(path).ok() != *bytes)
+        self.files.has_changed()
     }
 }
 

@@ -28,6 +28,7 @@ pub fn trace(seconds: u32, seed: u64) -> anyhow::Result<String> {
     while rows < u64::from(seconds) * 10 {
         game.arena.fighters[seat].command = command;
         game.turn();
+        let firing = u8::from(command.fire);
         let pickup = game.arena.fighters[seat].news.picked.map_or("", |pickup| pickup.name());
         let Some(percept) = game.arena.perceive(seat) else { continue };
         bot.sense(&percept);
@@ -49,7 +50,7 @@ pub fn trace(seconds: u32, seed: u64) -> anyhow::Result<String> {
 
         let fighter = &game.arena.fighters[seat];
         let (map, [x, y], yaw) = (map::NAME, fighter.position.to_array(), fighter.yaw.to_degrees());
-        let (weapon, firing) = (GUNS[fighter.gun()].name, u8::from(command.fire));
+        let weapon = GUNS[fighter.gun()].name;
         let event = if percept.spawned && rows > 0 { "death" } else { "" };
         writeln!(csv, "{map},{x:.1},{y:.1},0,{yaw:.1},0,0,{weapon},{firing},{pickup},{event}")?;
         rows += 1;

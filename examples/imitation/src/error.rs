@@ -8,6 +8,8 @@ use std::path::Path;
 pub struct Error {
     message: String,
     help: Option<String>,
+    /// Whether the recordings are sound, and only have too little play.
+    pub(crate) lacks_play: bool,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
@@ -15,7 +17,7 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 impl Error {
     /// An error that says `message`.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: None }
+        Self { message: message.into(), help: None, lacks_play: false }
     }
 
     /// Adds the fix.
@@ -27,6 +29,11 @@ impl Error {
     /// Puts `place` before the message.
     pub(crate) fn at(self, place: impl fmt::Display) -> Self {
         Self { message: format!("{place}: {}", self.message), ..self }
+    }
+
+    pub(crate) fn nothing_to_imitate(because: &str) -> Self {
+        let error = Self::new(format!("there is nothing to imitate: the player {because}"));
+        Self { lacks_play: true, ..error }
     }
 
     pub(crate) fn cannot_read(path: &Path, cause: &std::io::Error) -> Self {

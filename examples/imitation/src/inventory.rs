@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::quake::{Ammo, Gift, Kind, Slot, WEAPONS};
 
 const AMMOS: usize = Ammo::ALL.len();
@@ -12,7 +10,7 @@ const SLOTS: usize = 2 + AMMOS + WEAPONS.len();
 const FULL: i16 = 100;
 
 /// The items of Quake II have their effects. Those of other games are counted by name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Inventory {
     amounts: [i16; SLOTS],
     /// The most of each ammo, which packs raise.

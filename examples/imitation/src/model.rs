@@ -169,7 +169,7 @@ pub(crate) fn common_map<'a>(
 
 fn nothing_to_learn(recordings: &[Recording], because: &str) -> Error {
     let names: Vec<_> = recordings.iter().map(|recording| &recording.name[..]).collect();
-    Error::new(format!("there is nothing to imitate: the player {because}"))
+    Error::nothing_to_imitate(because)
         .at(names.join(", "))
         .help("record a player who walks to items and picks them up")
 }

@@ -57,20 +57,7 @@ pub fn keep_apart(output: &Path, others: &[impl AsRef<Path>]) -> Result<(), Erro
     Ok(())
 }
 
-/// Replaces the file at `path` all at once, so that a failure leaves the old one whole.
 pub fn write_file(path: &Path, text: &str) -> Result<(), Error> {
-    let write = || {
-        // A device or a pipe must not be replaced, and neither must a link.
-        if path.metadata().is_ok_and(|old| !old.is_file()) {
-            return std::fs::write(path, text);
-        }
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = target.parent().unwrap_or(&target);
-        let mut file =
-            tempfile::Builder::new().make_in(folder, |new| std::fs::File::create_new(new))?;
-        file.write_all(text.as_bytes())?;
-        file.as_file().sync_all()?;
-        file.persist(&target).map(drop).map_err(io::Error::from)
-    };
-    write().map_err(|cause| Error::new(format!("cannot write `{}`: {cause}", path.display())))
+    let written = bp_lang::FileSystem.write(path, text.as_bytes());
+    written.map_err(|cause| Error::new(format!("cannot write `{}`: {cause}", path.display())))
 }

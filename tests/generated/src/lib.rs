@@ -15,6 +15,7 @@ bp_macros::program!("models/names.bp");
 bp_macros::program!("models/extremes.bp", fused_entries = 0);
 
 include!(concat!(env!("OUT_DIR"), "/random.rs"));
+include!(concat!(env!("OUT_DIR"), "/sensors.rs"));
 
 /// One question of a random program.
 pub struct Generated {

@@ -189,3 +189,22 @@ fn any_name_works() {
         names::Option::Self_
     );
 }
+
+#[test]
+fn each_of_hundreds_of_sensors_counts_once() {
+    use bp_generated_tests::{sensed, sensors};
+
+    for period in [1, 2, 7] {
+        let is_true = |n: usize| n.is_multiple_of(period);
+        let thousandths = |n| if is_true(n) { n + 1 } else { 999 - n };
+        let log_odds: f64 = (0..300).map(|n| (thousandths(n) as f64 / 500.0).ln()).sum();
+        let answer = sensors::ask(sensed(is_true)).unwrap();
+        assert_close(&[(answer.p(true) / answer.p(false)).ln()], &[log_odds], 1e-9);
+    }
+}
+
+#[test]
+fn a_label_parses_to_its_value() {
+    assert_eq!("Flee".parse(), Ok(bot::State::Flee));
+    assert_eq!("flee".parse::<bot::State>(), Err(Error::InvalidValue));
+}

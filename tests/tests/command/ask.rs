@@ -79,7 +79,7 @@ fn wrong_evidence_says_how_to_mend_it() {
         ("burgled John=true Mary~1,2", &["~Mary"]),
         ("unsure John=true Mary~1", &["takes 2 weights"]),
         ("unsure John=true Mary~-1,2", &["-1"]),
-        ("unsure John=true Mary~nan,2", &["NaN"]),
+        ("unsure John=true Mary~nan,2", &["`nan`", "not a number"]),
         ("unsure John=true Mary~1e-400,1e-401", &["too small"]),
         ("unsure John=true Mary~true:1", &["leave out `false`"]),
         ("unsure John=true Mary~0,0", &["impossible"]),

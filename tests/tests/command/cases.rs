@@ -191,3 +191,27 @@ fn an_endless_input_streams_until_the_reader_leaves() {
         "{ended:?}"
     );
 }
+
+#[test]
+fn a_guarded_heading_is_found_under_a_title() {
+    let model = r#"program Signs variables { "=x", Y : bool } decomposition { P("=x") P(Y | "=x") }
+        forms { P("=x") = uniform
+        P(Y | "=x") = dirac("=x") }"#;
+    let files = [("signs.bp", model.as_bytes()), ("cases.csv", b"Monday\n'=x\ntrue\n")];
+    let args = ["ask", "signs.bp", r#"P(Y | "=x")"#, "--cases", "cases.csv", "--format=json"];
+    assert_eq!(numbers(&run(&args, &files).json()["p"]), [0.0, 1.0]);
+}
+
+#[test]
+fn one_result_is_asked_of_a_sequence() {
+    let ran = run(&words("ask burglary.bp burgled --cases - --smooth --best"), &[]);
+    assert!(ran.status == 2 && ran.err.contains("cannot be used with"), "{ran:?}");
+}
+
+#[test]
+fn weights_are_written_like_cells() {
+    let ask = |weights| run(&["ask", "burglary.bp", "P(Burglary | ~Alarm)", weights], &[]);
+    assert_eq!(ask("Alarm~25%,3/4").success(), ask("Alarm~1,3").success());
+    assert_refused(&ask("Alarm~1e-200/1e200,1"), &["too small"]);
+    assert_refused(&ask("Alarm~1e200/1e-200,1"), &["too large"]);
+}

@@ -2,6 +2,7 @@
 
 mod ask;
 mod cases;
+mod files;
 mod shared;
 
 use bp_tests::{Ran, bp_in};

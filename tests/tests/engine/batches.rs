@@ -1,6 +1,6 @@
 //! Batches and threads, which must change no bit of an answer.
 
-use bp_lang::{AskError, Input, Options, Plan};
+use bp_lang::{AskError, Cost, Input, Options, Plan};
 use bp_oracle::Random;
 
 use crate::{load_files, numbered, program};
@@ -60,7 +60,8 @@ fn a_batch_is_its_cases_one_by_one() {
 #[test]
 fn threads_share_a_heavy_question() {
     // Widths that are no multiple of a vector's, so that rows spill into each other.
-    for size in [5, 11, 13] {
+    let mut sliced = 0;
+    for size in [5, 11, 13, 23] {
         let variables = format!(
             "{} : 0..={}\n{} : bool",
             numbered("X", 6, ", "),
@@ -78,6 +79,7 @@ fn threads_share_a_heavy_question() {
             pairs.map(sensor).chain((0..6).map(|n| format!("P(X{n}) = uniform"))).collect();
         let program = program(&variables, &forms).with_options(Options::new().fused_entries(8));
         let plan = program.compile(&format!("P(X0 X1 | {})", numbered("O", 15, " "))).unwrap();
+        sliced += usize::from(Cost::from(&plan).slices > 1);
         let [mut alone, mut shared] = [plan.asker(), plan.asker()];
         shared.set_parallel(true);
         for threads in [2, 3] {
@@ -90,4 +92,5 @@ fn threads_share_a_heavy_question() {
             assert_eq!(answer, alone.ask_indices(&case).unwrap().probabilities());
         }
     }
+    assert!(sliced > 0, "no plan has slices to share");
 }

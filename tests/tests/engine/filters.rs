@@ -206,3 +206,22 @@ fn terms_that_do_not_bear_on_the_answer_still_judge_a_step() {
     asker.set("K", "2").and_then(|()| sequence.push(&asker)).unwrap();
     assert_close(&[sequence.log_likelihood()], &[0.8f64.ln()], 1e-12);
 }
+
+#[test]
+fn the_likelihood_counts_an_input_that_the_answer_does_not_need() {
+    let forms = [
+        "P(R) = uniform",
+        "P(R2 | R) = uniform",
+        "P(I) = input",
+        "P(O | I) = table {\nI \\ O | true false\nfalse | 0 x\ntrue | 0.8 x\n}",
+    ];
+    let program = program("R, R2, I, O : bool", &forms.map(String::from));
+    let mut sequence = program.sequence("filter P(R2 | O) carry R2 -> R").unwrap();
+    let mut asker = sequence.asker();
+    asker.set("O", "true").unwrap();
+    asker.set_weights("I", &[1.0, 3.0]).unwrap();
+    sequence.push(&asker).unwrap();
+    assert_close(&[sequence.log_likelihood()], &[(0.75f64 * 0.8).ln()], 1e-12);
+    asker.set_weights("I", &[1.0, 0.0]).unwrap();
+    assert_eq!(asker.step().unwrap_err(), AskError::Impossible);
+}

@@ -6,10 +6,13 @@ mod filters;
 mod limits;
 mod open;
 mod passes;
+mod queries;
 mod random;
+mod sensors;
 mod stored;
 mod structure;
 mod tables;
+mod taught;
 mod underflow;
 
 use std::io;

@@ -1,13 +1,11 @@
 //! Matches the columns of a file of cases to the known variables, and reads its cells.
 
-use std::borrow::Cow;
-
 use bp_lang::sheet::{Dialect, Kind, Row};
-use bp_lang::{Input, Values, Variable};
-use bp_runtime::compiler::{nearest, normalize, printable};
+use bp_lang::{Input, Variable};
+use bp_runtime::compiler::{nearest, printable};
 
 use crate::evidence::{self, Case, Given};
-use crate::input::{self, is_heading, note};
+use crate::input::{self, Cells, Header, note};
 use crate::terminal::Failure;
 
 /// The known variables that the file gives.
@@ -19,8 +17,11 @@ pub struct Columns<'a> {
 
 struct Column<'a> {
     position: usize,
+    /// Its position among the known variables.
+    known: usize,
     variable: &'a Variable,
     input: Input,
+    cells: Cells<'a>,
 }
 
 impl<'a> Columns<'a> {
@@ -31,30 +32,25 @@ impl<'a> Columns<'a> {
         known: &'a [(Variable, Input)],
         givens: &[Given],
     ) -> Result<Self, String> {
-        let names: Vec<Cow<'_, str>> = header.cells().map(normalize).collect();
-        let is_known = |name: &str| known.iter().any(|known| is_heading(name, known.0.name()));
-        let extra: Vec<&str> = names
-            .iter()
-            .map(|name| &**name)
-            .filter(|name| !name.is_empty() && !is_known(name))
-            .collect();
-        let (mut columns, mut absent) = (Vec::new(), Vec::new());
-        for (variable, input) in known {
+        let mut header = Header::new(header);
+        let positions = known.iter().map(|known| header.find(known.0.name()));
+        let positions: Vec<Option<usize>> = positions.collect::<Result<_, _>>()?;
+        let (extra, mut columns, mut absent) = (header.extra(), Vec::new(), Vec::new());
+        for (known, ((variable, input), position)) in known.iter().zip(positions).enumerate() {
             let (name, shown) = (variable.name(), printable(variable.name()));
-            let mut found = (0..names.len()).filter(|&position| is_heading(&names[position], name));
             let in_arguments = givens.iter().any(|given| given.variable == name);
-            match (found.next(), found.next()) {
-                (Some(_), Some(_)) => return Err(format!("has two columns `{shown}`; keep one")),
-                (Some(_), None) if in_arguments => {
+            match position {
+                Some(_) if in_arguments => {
                     return Err(format!(
                         "has a column `{shown}`, which an argument gives too; keep one"
                     ));
                 }
-                (Some(position), None) => {
-                    columns.push(Column { position, variable, input: *input })
+                Some(position) => {
+                    let (input, cells) = (*input, Cells::new(variable));
+                    columns.push(Column { position, known, variable, input, cells });
                 }
-                (None, _) if in_arguments || *input == Input::UnusedWeights => {}
-                (None, _) => match nearest(name, &extra) {
+                None if in_arguments || *input == Input::UnusedWeights => {}
+                None => match nearest(name, &extra) {
                     // Only the case differs, so it is surely meant; other columns may just be alike.
                     Some(near)
                         if !may_be_blank(*input) || near.to_lowercase() == name.to_lowercase() =>
@@ -81,17 +77,17 @@ impl<'a> Columns<'a> {
         }
         note("these columns are not known variables of the question, and are ignored", &extra);
         note("these variables have no column, so they are missing in every case", &absent);
-        Ok(Self { columns, dialect, width: names.len() })
+        Ok(Self { columns, dialect, width: header.names.len() })
     }
 
     /// Whether a row of this kind is a case, rather than blank space.
     pub fn is_case(&self, kind: Kind) -> bool {
         match kind {
-            Kind::Filled | Kind::Bad(_) => true,
             Kind::EmptyLine => self.width == 1,
             Kind::EmptyCells => {
                 self.width == 1 || self.columns.iter().all(|column| may_be_blank(column.input))
             }
+            _ => true,
         }
     }
 
@@ -100,76 +96,60 @@ impl<'a> Columns<'a> {
         self.columns.iter().any(|column| column.variable.name() == variable.name())
     }
 
-    /// Tells `case` what `row` says. A variable with a blank cell is passed to `forget`.
-    pub fn tell<C: Case>(
-        &self,
-        row: &Row,
-        case: &mut C,
-        forget: impl Fn(&mut C, &str),
-    ) -> Result<(), Failure> {
+    /// Tells `case` what `row` says.
+    pub fn tell(&self, row: &Row, case: &mut impl Case) -> Result<(), Failure> {
         if let Kind::Bad(fault) = row.kind() {
             return Err(Failure::Input(format!("the row {fault}")));
         }
-        for &Column { position, variable, input } in &self.columns {
-            let (name, cell) = (variable.name(), row.cell(position));
-            match input {
-                Input::Likelihoods if cell.is_empty() => {
-                    case.weights(name, &vec![1.0; variable.values().count()])?
+        for column in &self.columns {
+            if evidence::takes_weights(column.input) {
+                match row.cell(column.position) {
+                    "" => column.tell_blank(case)?,
+                    cell => case.weights(column.variable.name(), &self.weights(column, cell)?)?,
                 }
-                _ if cell.is_empty() && may_be_blank(input) => forget(case, name),
-                Input::Value if cell.is_empty() => {
-                    let name = printable(name);
-                    return Err(Failure::Input(format!(
-                        "`{name}` is blank; fill it in, or write `{name}?` in the question to let it be missing"
-                    )));
+            } else {
+                let value = column.cells.value(row, column.position, self.dialect);
+                match value.map_err(Failure::Input)? {
+                    None => column.tell_blank(case)?,
+                    Some(index) => case.index(column.known, index)?,
                 }
-                _ if cell.is_empty() => {
-                    return Err(Failure::Input(format!(
-                        "`{}` is blank; give it weights",
-                        printable(name)
-                    )));
-                }
-                Input::Value | Input::OptionalValue => {
-                    case.value(name, &self.value(variable, cell)?)?
-                }
-                _ => case.weights(name, &self.weights(variable, cell)?)?,
             }
         }
         Ok(())
     }
 
-    /// `cell` as the variable's values spell it.
-    fn value<'c>(&self, variable: &Variable, cell: &'c str) -> Result<Cow<'c, str>, Failure> {
-        let is_label = |labels: &[String]| labels.iter().any(|label| label == cell);
-        match variable.values() {
-            Values::Labels(labels) | Values::Bins { labels, .. } if is_label(labels) => {
-                Ok(cell.into())
-            }
-            // Our own CSV guards what looks like a formula.
-            _ if cell.starts_with('\'') => Ok(cell[1..].into()),
-            Values::Range { .. } | Values::Open { .. } | Values::Bins { .. } => {
-                self.number(variable, cell)
-            }
-            _ => Ok(cell.into()),
-        }
-    }
-
-    fn number<'c>(&self, variable: &Variable, cell: &'c str) -> Result<Cow<'c, str>, Failure> {
-        input::number(self.dialect, variable.name(), cell).map_err(Failure::Input)
-    }
-
     /// A value, or weights that spaces or commas separate.
-    fn weights(&self, variable: &Variable, cell: &str) -> Result<Vec<f64>, Failure> {
+    fn weights(&self, column: &Column<'_>, cell: &str) -> Result<Vec<f64>, Failure> {
+        let variable = column.variable;
         let comma_separates =
             cell.contains(':') || cell.contains('.') || self.dialect == Dialect::Comma;
         if cell.contains(',') && comma_separates && variable.values().index_of(cell).is_none() {
             return evidence::weights(variable, cell.split(','));
         }
         if !cell.contains(char::is_whitespace) || variable.values().index_of(cell).is_some() {
-            return evidence::certainly(variable, &self.value(variable, cell)?);
+            let index = column.cells.index(cell, self.dialect).map_err(Failure::Input)?;
+            return Ok(evidence::only(variable, index));
         }
-        let parts = cell.split_whitespace().map(|part| self.number(variable, part));
-        evidence::weights(variable, parts.collect::<Result<Vec<_>, _>>()?.into_iter())
+        let parts =
+            cell.split_whitespace().map(|part| input::number(self.dialect, variable.name(), part));
+        evidence::weights(
+            variable,
+            parts.collect::<Result<Vec<_>, _>>().map_err(Failure::Input)?.into_iter(),
+        )
+    }
+}
+
+impl Column<'_> {
+    fn tell_blank(&self, case: &mut impl Case) -> Result<(), Failure> {
+        let (name, shown) = (self.variable.name(), printable(self.variable.name()));
+        match self.input {
+            Input::Likelihoods => case.weights(name, &vec![1.0; self.variable.values().count()]),
+            input if may_be_blank(input) => case.forget(name),
+            Input::Value => Err(Failure::Input(format!(
+                "`{shown}` is blank; fill it in, or write `{shown}?` in the question to let it be missing"
+            ))),
+            _ => Err(Failure::Input(format!("`{shown}` is blank; give it weights"))),
+        }
     }
 }
 

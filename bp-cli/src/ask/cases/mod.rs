@@ -3,38 +3,32 @@
 mod columns;
 mod sequence;
 
+use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use bp_lang::sheet::{Kind, Row, Sheet};
-use bp_lang::{Asker, Cost, Input, Plan, Program, Query};
-use bp_runtime::compiler::{normalize, printable};
+use bp_lang::sheet::{Kind, Row};
+use bp_lang::{Asker, Cost, Input, JOINT_OUTCOMES, Plan, Program, Query};
 use rand_core::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use self::columns::Columns;
 use super::{Args, Mode, Report};
 use crate::evidence::{self, Case, Given};
-use crate::input::{self, Rows};
+use crate::input::{self, Rows, SomeRows};
 use crate::terminal::{self, Failure};
-use crate::{output, pipeline};
+use crate::{files, output, pipeline};
 
-/// With more outcomes, the best value and draws come from each case by itself, with no joint table.
-const JOINT_OUTCOMES: f64 = 65_536.0;
 /// A batch holds about this many multiply-adds of work: under a millisecond.
 const BATCH_WORK: f64 = 2e6;
 
 #[derive(Default)]
 struct Batch {
-    /// The first `len` are its rows; the others keep their buffers.
-    rows: Vec<Row>,
-    len: usize,
+    read: SomeRows,
     /// How many cases came before it.
     before: u64,
     output: Vec<u8>,
     bad: u64,
-    /// Why the file ended early, after these rows.
-    broken: Option<io::Error>,
 }
 
 /// What every worker needs.
@@ -55,18 +49,19 @@ pub fn run(
     givens: &[Given],
     mode: Mode,
 ) -> Result<(), Failure> {
-    let shown = printable(&path.to_string_lossy()).into_owned();
+    let shown = files::shown(path);
     let unreadable = |cause: io::Error| Failure::Input(format!("cannot read `{shown}`: {cause}"));
     // Results on the same terminal are their own progress.
     let (input, progress) = input::open(path, !io::stdout().is_terminal()).map_err(unreadable)?;
-    let is_name = |cell: &str| query.known().iter().any(|known| known.0.name() == normalize(cell));
-    let sheet = Sheet::open(input, is_name).map_err(unreadable)?;
+    let names = query.known().iter().map(|known| known.0.name());
+    let sheet = input::sheet(input, names).map_err(unreadable)?;
     let columns =
         progress.suspend(|| Columns::new(sheet.header(), sheet.dialect(), query.known(), givens));
     let columns = columns.map_err(|fault| Failure::Input(format!("`{shown}` {fault}")))?;
 
     let outcomes: f64 =
         query.searched().iter().map(|variable| variable.values().count() as f64).product();
+    // With more outcomes, the best value and draws come from each case by itself.
     let compiles = query.is_filter()
         || mode == Mode::Distribution
         || (mode != Mode::Why && outcomes <= JOINT_OUTCOMES);
@@ -86,8 +81,7 @@ pub fn run(
         columns: &job.columns,
         batch_rows,
         cases: 0,
-        blank_rows: 0,
-        ended: false,
+        blank_rows: Cell::new(0),
     };
     if args.smooth || args.log_likelihood || (query.is_filter() && mode == Mode::Best) {
         sequence::run(args, program, &job, &mut reader, mode, &mut out)?;
@@ -97,9 +91,9 @@ pub fn run(
     job.report.header(&mut out)?;
     let (mut cases, mut bad) = (0, 0);
     let finish = |batch: &mut Batch| {
-        (cases, bad) = (cases + batch.len, bad + batch.bad);
+        (cases, bad) = (cases + batch.read.len, bad + batch.bad);
         out.write_all(&batch.output)?;
-        batch.broken.take().map_or(Ok(()), |cause| Err(unreadable(cause)))
+        batch.read.broken.take().map_or(Ok(()), |cause| Err(unreadable(cause)))
     };
     let finished = pipeline::run(threads, |batch| reader.fill(batch), || job.worker(), finish);
     progress.finish_and_clear();
@@ -140,31 +134,20 @@ struct Reader<'a> {
     batch_rows: usize,
     cases: u64,
     /// The rows that had separators and nothing else.
-    blank_rows: u64,
-    ended: bool,
+    blank_rows: Cell<u64>,
 }
 
 impl Reader<'_> {
     fn fill(&mut self, batch: &mut Batch) -> bool {
-        batch.rows.resize_with(self.batch_rows, Row::default);
-        (batch.len, batch.before) = (0, self.cases);
-        while batch.len < self.batch_rows && !self.ended {
-            match self.next_case(&mut batch.rows[batch.len]) {
-                Ok(true) => batch.len += 1,
-                Ok(false) => self.ended = true,
-                Err(cause) => (self.ended, batch.broken) = (true, Some(cause)),
-            }
-        }
-        self.cases += batch.len as u64;
-        batch.len > 0 || batch.broken.is_some()
+        let counts = is_case(self.columns, &self.blank_rows);
+        let is_filled = self.rows.fill(&mut batch.read, self.batch_rows, counts);
+        batch.before = self.cases;
+        self.cases += batch.read.len as u64;
+        is_filled
     }
 
     fn next_case(&mut self, row: &mut Row) -> io::Result<bool> {
-        let blank_rows = std::cell::Cell::from_mut(&mut self.blank_rows);
-        self.rows.read(row, |kind| {
-            blank_rows.update(|count| count + u64::from(kind == Kind::EmptyCells));
-            self.columns.is_case(kind)
-        })
+        self.rows.read(row, is_case(self.columns, &self.blank_rows))
     }
 
     /// A row of empty cells may be a case or a spreadsheet's blank space, so the choice is stated.
@@ -174,12 +157,20 @@ impl Reader<'_> {
         } else {
             "they are skipped, and have no line of output"
         };
-        if self.blank_rows > 0 {
+        if self.blank_rows.get() > 0 {
             terminal::say(&format!(
                 "note: {} of the rows had only empty cells; {fate}",
-                self.blank_rows
+                self.blank_rows.get()
             ));
         }
+    }
+}
+
+/// Tells cases from blank space, and counts the rows that could be either.
+fn is_case(columns: &Columns<'_>, blank_rows: &Cell<u64>) -> impl Fn(Kind) -> bool {
+    |kind| {
+        blank_rows.update(|count| count + u64::from(kind == Kind::EmptyCells));
+        columns.is_case(kind)
     }
 }
 
@@ -194,7 +185,7 @@ impl Job<'_> {
         move |batch| {
             batch.output.clear();
             batch.bad = 0;
-            for (row, number) in batch.rows[..batch.len].iter().zip(batch.before + 1..) {
+            for (row, number) in batch.read.rows().iter().zip(batch.before + 1..) {
                 if let Err(failure) = self.answer(asker.as_mut(), row, number, &mut batch.output) {
                     batch.bad += 1;
                     // Writing to memory cannot fail.
@@ -208,10 +199,6 @@ impl Job<'_> {
     /// Sets what holds for every row.
     fn prepare(&self, asker: &mut Asker) -> Result<(), Failure> {
         evidence::tell_all(self.givens, asker).and_then(|()| self.omit_soft(asker))
-    }
-
-    fn tell(&self, row: &Row, asker: &mut Asker) -> Result<(), Failure> {
-        self.columns.tell(row, asker, |asker, name| drop(asker.unset(name)))
     }
 
     /// Soft evidence with neither a column nor an argument says nothing.
@@ -237,13 +224,13 @@ impl Job<'_> {
             self.seed ^ (number - 1).wrapping_mul(0xd134_2543_de82_ef95),
         );
         if let Some(asker) = asker {
-            self.tell(row, asker)?;
-            let answer = asker.step().map_err(|error| Failure::Input(error.to_string()))?;
+            self.columns.tell(row, asker)?;
+            let answer = asker.step()?;
             return Ok(self.report.answer(out, &answer, &mut rng, row.line())?);
         }
         let mut query = self.query.clone();
         self.omit_soft(&mut query)?;
-        self.columns.tell(row, &mut query, |_, _| {})?;
+        self.columns.tell(row, &mut query)?;
         self.report.query(out, &query, &mut rng, row.line())
     }
 }

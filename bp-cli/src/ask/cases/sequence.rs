@@ -62,9 +62,7 @@ fn record(
         .next_case(&mut row)
         .map_err(|cause| Failure::Input(format!("cannot read the cases: {cause}")))?
     {
-        let pushed = job.tell(&row, &mut asker).and_then(|()| {
-            sequence.push(&asker).map_err(|error| Failure::Input(error.to_string()))
-        });
+        let pushed = job.columns.tell(&row, &mut asker).and_then(|()| Ok(sequence.push(&asker)?));
         pushed.map_err(|failure| {
             Failure::Input(format!("line {} of the cases: {}", row.line(), message(failure)))
         })?;

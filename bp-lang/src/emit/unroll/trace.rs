@@ -1,7 +1,7 @@
 //! Runs a plan on symbols. What remains is the arithmetic that a call really needs: entries that
 //! are zero for all known values drop out, with every term and result that only they fed.
 
-use bp_runtime::compiler::{Code, Operand, Product, Space, Step};
+use bp_runtime::compiler::{Code, Operand, Product, Rows, Space, Step};
 
 use super::Numbers;
 
@@ -68,6 +68,7 @@ impl Tracer<'_> {
     fn step(&mut self, step: &Step) -> Option<()> {
         match *step {
             Step::Product(ref product) => self.product(product)?,
+            Step::Rows(ref rows) => self.rows(rows)?,
             Step::Lookup { slot, results } if results.space == Space::Indices => {
                 self.arrays.push(Array::Lookup { slot, results })
             }
@@ -100,19 +101,32 @@ impl Tracer<'_> {
         });
         let (a, b) = (self.read(product.a, reach[0])?, self.read(product.b, reach[1])?);
         let mut sums = vec![Vec::new(); product.result_count() as usize];
-        for term in terms.into_iter().filter(|term| a[term.a] != ZERO && b[term.b] != ZERO) {
-            sums[term.out].push([a[term.a], b[term.b]]);
+        terms.into_iter().for_each(|term| sums[term.out].push([a[term.a], b[term.b]]));
+        self.write_sums(product.out, sums);
+        Some(())
+    }
+
+    fn rows(&mut self, step: &Rows) -> Option<()> {
+        let (out, width) = (step.out as usize, step.width as usize);
+        self.scratch[out..][..width].fill(ONE);
+        for row in step.operands(self.code) {
+            let entries = self.read(row, width)?;
+            let terms = self.scratch[out..].iter().zip(entries).map(|(&a, b)| vec![[a, b]]);
+            self.write_sums(step.out, terms.collect());
         }
-        let array = self.arrays.len();
-        for (index, sum) in sums.iter().enumerate() {
-            self.scratch[product.out as usize + index] = match sum[..] {
+        Some(())
+    }
+
+    fn write_sums(&mut self, out: u32, mut sums: Vec<Vec<[Atom; 2]>>) {
+        for (index, sum) in sums.iter_mut().enumerate() {
+            sum.retain(|term| !term.contains(&ZERO));
+            self.scratch[out as usize + index] = match sum[..] {
                 [] => ZERO,
                 [[atom, ONE] | [ONE, atom]] => atom,
-                _ => Atom::Entry(array, index),
+                _ => Atom::Entry(self.arrays.len(), index),
             };
         }
         self.arrays.push(Array::Sums(sums));
-        Some(())
     }
 
     /// The `len` entries from where `operand` starts.

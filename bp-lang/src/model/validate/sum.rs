@@ -1,11 +1,10 @@
 //! How near to one a written distribution must sum.
 
+use bp_runtime::compiler::SUM_TOLERANCE;
 use bp_runtime::number::Wide;
 
 use crate::model::Weight;
 
-/// A sum this near to one is put right silently.
-const CLOSE: f64 = 1e-6;
 /// A sum this near to one is taken for rounded figures.
 const ROUNDED: f64 = 0.01;
 
@@ -24,7 +23,7 @@ impl Fit {
     pub fn of(sum: f64) -> Self {
         // Three times 0.33 is within 0.01 of one on paper, and just beyond it in binary.
         match (sum - 1.0).abs() * (1.0 - 1e-9) {
-            ..=CLOSE => Self::Close,
+            ..=SUM_TOLERANCE => Self::Close,
             ..=ROUNDED => Self::Rounded,
             _ => Self::Wrong,
         }

@@ -11,8 +11,8 @@ use bp_runtime::compiler::{
 };
 
 use self::arena::Arena;
-use self::guards::Range;
 use super::graph::{Graph, Id, Op, Variables};
+use super::range::Range;
 use crate::model::{Table, Var};
 use crate::simplify::{Arg, Strides};
 
@@ -262,6 +262,7 @@ impl Lowering<'_> {
                 self.steps.push(Step::Indicate { out, len: len as u32, slot: self.slots[seen] });
             }
             &Op::Product(a, b, reduce) => self.product(id, a, b, reduce),
+            Op::Rows(tables) => self.rows(id, tables),
             Op::Normalise { from, left, gate } => {
                 let range = self.guard_for_normalising(*from);
                 let (entries, width) = (

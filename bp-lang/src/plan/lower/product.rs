@@ -1,11 +1,12 @@
 //! Lowers a product to the kernel that suits the layouts of its operands.
 
-use bp_runtime::compiler::{Indexed, Lanes, List, Product, Reduce, Step};
+use bp_runtime::compiler::{Indexed, Lanes, List, Product, Reduce, Rows, Step};
 
 use super::Lowering;
 use crate::model::Var;
 use crate::plan::graph::{Id, Op};
 use crate::plan::layout::kernel_cost;
+use crate::plan::range::Range;
 use crate::simplify::Strides;
 
 /// A list of rows is walked again for each block, so it should stay in cache.
@@ -36,6 +37,21 @@ impl Lowering<'_> {
                 self.steps.push(Step::Product(step));
             }
         }
+    }
+
+    /// The `tables` are stored with the layout of `id`, and their product needs no guard.
+    pub(super) fn rows(&mut self, id: Id, tables: &[Id]) {
+        let ranges = tables.iter().map(|&table| self.buffer_of(table).range);
+        let range = ranges.fold(Range::ONES, |product, range| product.times(range, 1.0));
+        let operands: Vec<_> = tables.iter().map(|&table| self.operand(table)).collect();
+        let rows = operands.iter().flat_map(|row| [row.start, row.moves.start, row.moves.len]);
+        let mut step = Rows {
+            out: 0,
+            rows: self.list(rows.map(|number| number as usize)),
+            width: self.variables.entries(&self.graph[id].axes) as u32,
+        };
+        step.out = self.allocate(id, (step.run() - u64::from(step.width)) as usize, range);
+        self.steps.push(Step::Rows(step));
     }
 
     fn dense(&mut self, id: Id, mut operands: [Id; 2], reduced: &[Var], reduce: Reduce) -> Product {

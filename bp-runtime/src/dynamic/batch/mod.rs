@@ -47,7 +47,7 @@ impl Asker {
         result
     }
 
-    /// Each thread takes a few parts, so that a slow one holds the others up less.
+    /// The threads take small parts in turn, so that a slow one holds the others up little.
     #[cfg(feature = "threads")]
     fn share(
         &mut self,
@@ -56,18 +56,27 @@ impl Asker {
         threads: usize,
     ) -> Result<(), BatchError> {
         use rayon::prelude::*;
+        const PARTS_PER_THREAD: usize = 32;
+
         let (given, outcomes) = self.shape();
         let count = answers.len() / outcomes;
         if threads == 1 || count < 2 {
             return self.answer_all(0, cases, answers);
         }
-        let part = count.div_ceil(4 * threads);
-        let answer = |asker: &mut Self, (number, answers): (usize, &mut [f64])| {
-            let cases = &cases[number * part * given..][..answers.len() / outcomes * given];
-            asker.answer_all(number * part, cases, answers).err()
+        let least = if self.plan().tape().is_some() { tape::CASES } else { 1 };
+        let part = count.div_ceil(PARTS_PER_THREAD * threads).next_multiple_of(least);
+        let parts = std::sync::Mutex::new(answers.chunks_mut(part * outcomes).enumerate());
+        let first_error = |_| {
+            let mut asker = None;
+            let errors =
+                std::iter::from_fn(|| parts.lock().ok()?.next()).filter_map(|(at, answers)| {
+                    let cases = &cases[at * part * given..][..answers.len() / outcomes * given];
+                    let asker = asker.get_or_insert_with(|| self.for_one_thread());
+                    asker.answer_all(at * part, cases, answers).err()
+                });
+            errors.min_by_key(|error| error.case)
         };
-        let parts = answers.par_chunks_mut(part * outcomes).enumerate();
-        let errors = parts.map_init(|| self.for_one_thread(), answer).flatten();
+        let errors = (0..threads).into_par_iter().filter_map(first_error);
         errors.min_by_key(|error| error.case).map_or(Ok(()), Err)
     }
 

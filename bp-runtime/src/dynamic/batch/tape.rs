@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use crate::code::{Code, Lanes, List, Operand, Product, Reduce, Space, Step};
+use crate::code::{Code, Lanes, List, Operand, Product, Reduce, Rows, Space, Step};
 
 /// How many cases are answered at once.
 pub(super) const CASES: usize = 8;
@@ -44,19 +44,18 @@ struct Recorder {
 impl Tape {
     /// `code` as a tape, if it is only products and small enough to gain.
     pub fn of(code: &Code<'_>) -> Option<Self> {
-        let product = |step: &Step| match *step {
+        let work_of = |step: &Step| match *step {
             Step::Product(
                 it @ Product { lanes: Lanes::Scale | Lanes::Pairwise, reduce: Reduce::Sum, .. },
-            ) => Some(it),
+            ) => Some(it.multiply_adds()),
+            Step::Rows(it) => Some(it.multiply_adds()),
             _ => None,
         };
-        let products: Vec<Product> = code.steps.iter().map(product).collect::<Option<_>>()?;
-        let work = products
-            .iter()
-            .map(Product::multiply_adds)
-            .fold(code.frame.answer.into(), u64::saturating_add);
-        let gains =
-            products.len() <= MOST_STEPS && work <= MOST_PER_STEP * (products.len() as u64 + 1);
+        let work = code.steps.iter().try_fold(u64::from(code.frame.answer), |work, step| {
+            Some(work.saturating_add(work_of(step)?))
+        })?;
+        let steps = code.steps.len();
+        let gains = steps <= MOST_STEPS && work <= MOST_PER_STEP * (steps as u64 + 1);
         let only_values = code.frame.slots.len == code.frame.given && code.frame.weights == 0;
         if !gains || !only_values || code.frame.normalised || code.frame.carried > 0 {
             return None;
@@ -67,7 +66,11 @@ impl Tape {
             reads: HashMap::new(),
             scratch: HashMap::new(),
         };
-        products.iter().try_for_each(|product| recorder.product(code, product))?;
+        code.steps.iter().try_for_each(|step| match step {
+            Step::Product(product) => recorder.product(code, product),
+            Step::Rows(rows) => recorder.rows(code, rows),
+            _ => None,
+        })?;
         let answer =
             (0..code.frame.answer as usize).map(|entry| recorder.name(code.outputs[0].from, entry));
         let answer: Vec<Name> = answer.collect::<Option<_>>()?;
@@ -143,6 +146,21 @@ impl Recorder {
         self.tape.sums.extend(terms.chunk_by(|a, b| a.out == b.out).map(|sum| sum.len() as u32));
         let written = (product.out as usize..).zip((first..self.tape.sums.len()).map(Name::Sum));
         self.scratch.extend(written);
+        Some(())
+    }
+
+    fn rows(&mut self, code: &Code<'_>, step: &Rows) -> Option<()> {
+        for entry in 0..step.width as usize {
+            let mut rows = step.operands(code);
+            let mut product = self.name(rows.next()?, entry)?;
+            for row in rows {
+                let factor = self.name(row, entry)?;
+                self.terms.push([product, factor]);
+                product = Name::Sum(self.tape.sums.len());
+                self.tape.sums.push(1);
+            }
+            self.scratch.insert(step.out as usize + entry, product);
+        }
         Some(())
     }
 

@@ -11,7 +11,7 @@ use crate::dynamic::{Values, Variable};
 use crate::number::{Weight, Wide};
 
 /// How far from one a distribution may sum.
-const SUM_TOLERANCE: f64 = 1e-6;
+pub const SUM_TOLERANCE: f64 = 1e-6;
 
 /// The size that a set gives each open type of the model, if it gives one.
 type Found = BTreeMap<String, Option<u32>>;
@@ -26,10 +26,8 @@ struct Axis {
 impl TableSet {
     /// The numbers of this set for each term of `model`, laid out as that lays them out, and the
     /// sizes that it gives the open types.
-    pub(super) fn fitted_to(
-        &self,
-        model: &Self,
-    ) -> Result<(Vec<Option<Numbers>>, Sizes), UnfitTables> {
+    #[doc(hidden)]
+    pub fn fitted_to(&self, model: &Self) -> Result<(Vec<Option<Numbers>>, Sizes), UnfitTables> {
         let (mut own, mut sizes) = (BTreeMap::new(), Found::new());
         for term in &self.terms {
             own.entry(term.key()).or_insert_with(Vec::new).push(term);

@@ -35,11 +35,7 @@ impl Tables {
             if index(variable).is_none_or(|index| index >= size) {
                 let mut variable = variable.clone();
                 variable.resize(&self.sizes);
-                let (name, advice) = (printable(variable.name()), variable.values().advice(value));
-                return Err(AskError::Invalid(format!(
-                    "`{name}` has no value `{}`; {advice}",
-                    printable(value)
-                )));
+                return Err(AskError::Invalid(variable.no_value(value)));
             }
         }
         self.count(|position| index(&blueprint.example[position]));

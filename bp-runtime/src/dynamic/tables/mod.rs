@@ -11,13 +11,14 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use blueprint::{Blueprint, Compiled, EmbeddedBlueprint, Preparation};
-pub use open::{FromOpenAnswer, OpenQuestion};
+pub use fit::SUM_TOLERANCE;
+pub use open::OpenQuestion;
 pub use set::{Numbers, TableSet, TermTable, UnfitTables};
 
 use self::prepare::{Prepared, Room};
 use super::engine::Swapped;
 use super::executable::Constants;
-use super::names::{nearest, normalize, printable};
+use super::names::{hint, normalize, printable};
 use super::sparse::Tree;
 use super::{Answer, AskError, Asker, Plan};
 use crate::number::Wide;
@@ -108,9 +109,7 @@ impl Tables {
     pub fn asker(&self, name: &str) -> Result<Asker, AskError> {
         let names = self.blueprint.questions.iter().map(|question| &question.0);
         let Some(found) = names.clone().position(|own| *own == normalize(name)) else {
-            let hint =
-                nearest(name, names).map(|near| format!("; did you mean `{}`?", printable(near)));
-            let (name, hint) = (printable(name), hint.unwrap_or_default());
+            let (hint, name) = (hint(name, names), printable(name));
             return Err(AskError::Invalid(format!("there is no question `{name}`{hint}")));
         };
         let mut asker = self.plan(found).ok_or(Error::NoSize)?.asker();

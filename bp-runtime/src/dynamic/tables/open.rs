@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Prepared, Tables, UnfitTables};
 use crate::dynamic::engine::Swapped;
-use crate::dynamic::names::{nearest, normalize, printable};
+use crate::dynamic::names::{hint, normalize, printable};
 use crate::dynamic::sparse::{Sparse, SparseCode};
 use crate::dynamic::{Carry, Engine, OpenDistribution, OpenValue, Plan, Signature};
 use crate::number::Wide;
@@ -76,9 +76,7 @@ impl Tables {
         let known = set.open_types();
         for &(name, size) in sizes {
             if !known.contains(&*normalize(name)) {
-                let hint = nearest(name, &known)
-                    .map(|near| format!("; did you mean `{}`?", printable(near)));
-                let (name, hint) = (printable(name), hint.unwrap_or_default());
+                let (hint, name) = (hint(name, &known), printable(name));
                 return Err(UnfitTables(format!("there is no open type `{name}`{hint}")));
             }
             all.insert(normalize(name).into_owned(), size);

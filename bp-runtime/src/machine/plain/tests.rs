@@ -1,6 +1,7 @@
 //! Every kernel, on every set of instructions that this processor has, against the plain meaning.
 
 use super::*;
+use crate::code::List;
 use crate::code::{Checked, Frame, Lanes, MOST_LANES, Output, Reduce};
 
 const NONE: List = List { start: 0, len: 0 };
@@ -56,7 +57,7 @@ fn check(width: u32, term_count: u32, lanes: Lanes, reduce: Reduce) {
         expected[term.out] =
             expected[term.out].reduce(constants[1 + term.a] * constants[100 + term.b], reduce);
     });
-    let compare = |run: &dyn Fn(&mut Plain<'_, '_>) -> Result<i64, OutOfRange>| {
+    let compare = |run: &dyn Fn(&mut Plain<'_, '_>) -> Result<i64, Stopped>| {
         let mut scratch = vec![f64::NAN; frame.scratch_len()];
         let mut call =
             Call::new(Checked::new(code).unwrap(), &mut [], &[], &[], &mut scratch).unwrap();
@@ -64,7 +65,7 @@ fn check(width: u32, term_count: u32, lanes: Lanes, reduce: Reduce) {
         assert_eq!(scratch[..len as usize], expected, "{product:?}");
         assert!(scratch[frame.scratch as usize..].iter().all(|untouched| untouched.is_nan()));
     };
-    compare(&|plain| vectors::portable(|| plain.interpret(&steps, &mut || 0)));
+    compare(&|plain| vectors::portable(|| plain.interpret(0..1, &mut || 0)));
     compare(&|plain| plain.run(0..1, &mut || 0));
     #[cfg(target_arch = "x86_64")]
     if std::is_x86_feature_detected!("avx2") {
@@ -72,7 +73,7 @@ fn check(width: u32, term_count: u32, lanes: Lanes, reduce: Reduce) {
         compare(&|plain| unsafe {
             vectors::avx2(
                 #[inline(always)]
-                || plain.interpret(&steps, &mut || 0),
+                || plain.interpret(0..1, &mut || 0),
             )
         });
     }

@@ -65,11 +65,13 @@ impl Server {
         session: &mut Session,
     ) -> Result<(&'static str, String), Refusal> {
         // Another site's page could otherwise post here, or have its own name lead here.
-        let header = |name| request.headers().iter().find(|it| it.field.equiv(name));
-        let own_host = header("Host").is_some_and(|host| self.is_own(host.value.as_str()));
-        let own_origin = header("Origin").is_none_or(|origin| {
-            origin.value.as_str().strip_prefix("http://").is_some_and(|host| self.is_own(host))
-        });
+        let all = |name| {
+            let headers = request.headers().iter().filter(move |it| it.field.equiv(name));
+            headers.map(|header| header.value.as_str())
+        };
+        let own_host = all("Host").count() == 1 && all("Host").all(|host| self.is_own(host));
+        let own_origin = all("Origin")
+            .all(|origin| origin.strip_prefix("http://").is_some_and(|host| self.is_own(host)));
         if !(own_host && own_origin) {
             return Err((403, format!("This server answers only its own page, {}", self.url())));
         }

@@ -1,11 +1,8 @@
 //! From examples to a personality. The learning itself is that of `pupil.bp`.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-use bp_lang::{Tables, Variable};
-use serde::Deserialize;
+use bp_lang::Tables;
 
 use super::recording::Frame;
 use crate::model::{Senses, State};
@@ -91,57 +88,9 @@ impl Pupil {
 
     /// Counts, and not probabilities, so that `bp learn` can go on from it.
     fn program(&self) -> anyhow::Result<String> {
-        let stored: Stored = serde_json::from_value(serde_json::to_value(self.tables.save())?)?;
-        let mut forms = Vec::new();
-        for term in stored.terms {
-            if let Some(Numbers::Learned { counts }) = term.numbers {
-                let (left, right) = (term.left.first().zip(term.right.first()))
-                    .context("each learned term of `pupil.bp` needs one parent")?;
-                forms.push(form(left, right, &counts)?);
-            }
-        }
-        let (examples, forms) = (self.examples, forms.join("\n"));
-        Ok(format!(
-            "/// A bot that has learned from {examples} of a player's decisions.\n\
-             program Taught extends \"bot.bp\"\n\nforms {{\n{forms}}}\n"
-        ))
+        let program = models::load("pupil.bp")?;
+        Ok(program.text_with_counts(&self.tables.save(), &models::loader)?)
     }
-}
-
-/// The counts in version 1 of a stored `TableSet`.
-#[derive(Deserialize)]
-struct Stored {
-    terms: Vec<Term>,
-}
-
-#[derive(Deserialize)]
-struct Term {
-    left: Vec<Variable>,
-    right: Vec<Variable>,
-    numbers: Option<Numbers>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Numbers {
-    Probabilities(serde::de::IgnoredAny),
-    Learned { counts: Vec<f64> },
-}
-
-/// Laid out as `bp fmt` does.
-fn form(left: &Variable, right: &Variable, counts: &[f64]) -> Result<String, std::fmt::Error> {
-    let (name, parent) = (left.name(), right.name());
-    let line = |first: String, cells: Vec<String>| [vec![first, "|".into()], cells].concat();
-    let headings = left.values().labels().map(String::from).collect();
-    let mut grid = vec![line(format!("{parent} \\ {name}"), headings)];
-    for (label, row) in right.values().labels().zip(counts.chunks(left.values().count())) {
-        grid.push(line(label.into(), row.iter().map(f64::to_string).collect()));
-    }
-    let mut text = format!("    P({name} | {parent}) = learned counts v1 {{\n");
-    for row in crate::report::aligned(&grid, 1) {
-        writeln!(text, "        {row}")?;
-    }
-    Ok(text + "    }\n")
 }
 
 #[test]

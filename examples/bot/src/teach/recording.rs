@@ -93,7 +93,14 @@ impl Frame {
 
 pub fn read(path: &Path) -> anyhow::Result<Vec<Frame>> {
     let attempt = || {
-        let frames = sheet::read(path, &COLUMNS, Frame::of_row)?;
+        // Each of several joined recordings counts its lives from 1, so they are counted again.
+        let (mut last, mut lives) = (None, 0);
+        let frames = sheet::read(path, &COLUMNS, |row| {
+            let frame = Frame::of_row(row)?;
+            let life = Some((row.joins, frame.life));
+            lives += u32::from(std::mem::replace(&mut last, life) != life);
+            Ok(Frame { life: lives, ..frame })
+        })?;
         if frames.is_empty() {
             bail!("it has no rows");
         }
@@ -189,6 +196,13 @@ pub mod tests {
         assert_eq!(read_bytes(&saved), read_bytes(KEPT));
         let utf16: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_eq!(read_bytes(utf16), read_bytes(KEPT));
+    }
+
+    #[test]
+    fn joined_recordings_keep_their_lives_apart() {
+        let one_life: String = KEPT.split_inclusive('\n').take(3).collect();
+        let frames = read_bytes(one_life.repeat(2)).unwrap();
+        assert_eq!(frames.iter().map(|frame| frame.life).collect::<Vec<_>>(), [1, 1, 2, 2]);
     }
 
     #[test]

@@ -15,13 +15,15 @@ const MOST_ROWS: usize = 4_000_000;
 pub struct Row<'a> {
     sheet: &'a Sheet<'a>,
     cells: &'a sheet::Row,
+    /// How many times the header has been repeated above it, as it is where files were joined.
+    pub joins: u32,
 }
 
 /// Blank rows and other columns are ignored.
 pub fn read<T>(
     path: &Path,
     columns: &[&str],
-    of_row: impl Fn(&Row) -> anyhow::Result<T>,
+    mut of_row: impl FnMut(&Row) -> anyhow::Result<T>,
 ) -> anyhow::Result<Vec<T>> {
     let is_column = |name: &str| columns.iter().any(|it| it.eq_ignore_ascii_case(name));
     let mut sheet = Sheet::open(File::open(path)?, is_column)?;
@@ -35,16 +37,14 @@ pub fn read<T>(
         );
     }
 
-    let (mut rows, mut cells) = (Vec::new(), sheet::Row::default());
+    let (mut rows, mut cells, mut joins) = (Vec::new(), sheet::Row::default(), 0);
     while sheet.read(&mut cells)? {
         ensure!(rows.len() < MOST_ROWS, "it has more than {MOST_ROWS} rows; split it");
         match cells.kind() {
             Kind::Bad(fault) => bail!("line {} {fault}; mend or delete it", cells.line()),
-            // Recordings that were joined repeat their header.
-            Kind::Filled if !cells.cells().eq(sheet.header().cells()) => {
-                rows.push(of_row(&Row { sheet: &sheet, cells: &cells })?);
-            }
-            Kind::Filled | Kind::EmptyLine | Kind::EmptyCells => {}
+            Kind::Filled if cells.cells().eq(sheet.header().cells()) => joins += 1,
+            Kind::Filled => rows.push(of_row(&Row { sheet: &sheet, cells: &cells, joins })?),
+            _ => {}
         }
     }
     Ok(rows)

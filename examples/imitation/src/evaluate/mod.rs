@@ -114,7 +114,8 @@ fn sample(recordings: &[Recording], held_out: &[Recording], settings: Settings) 
             let (end, cut) = (whole.frames.len(), whole.frames.len() / HELD_OUT_PART);
             match Pupil::learn(&[whole.part(0..end - cut)], settings) {
                 Ok(pupil) => pupil.test(&[whole.part(end - cut..end)])?,
-                Err(_nothing_to_imitate) => None,
+                Err(error) if error.lacks_play => None,
+                Err(error) => return Err(error),
             }
         }
         _ => pupil.test(held_out)?,

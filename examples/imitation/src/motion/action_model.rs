@@ -1,4 +1,4 @@
-//! The one module that uses bp: it teaches the programs in `models`, and asks them for actions.
+//! The action model: it teaches the programs in `models`, and asks them for actions.
 
 use bp_runtime::OpenDistribution;
 pub use bp_runtime::TableSet;

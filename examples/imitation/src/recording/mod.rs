@@ -54,7 +54,7 @@ pub(crate) struct Frame {
     pub demo: Option<dm2::FrameFacts>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Pose {
     pub position: Position,
     pub yaw: f64,

@@ -31,7 +31,6 @@ pub fn read(mut bytes: &[u8], cut_off: bool) -> Result<Recording> {
     while sheet.read(&mut row).map_err(unreadable)? {
         let added = match row.kind() {
             Kind::Filled => add(&mut recording, &Cells { row: &row, layout: &layout }, &mut names),
-            Kind::EmptyLine | Kind::EmptyCells => Ok(()),
             Kind::Bad(Fault::Width { found, expected })
                 if found < expected && is_unfinished_last_line(bytes, row.line()) =>
             {
@@ -40,6 +39,7 @@ pub fn read(mut bytes: &[u8], cut_off: bool) -> Result<Recording> {
                 Ok(())
             }
             Kind::Bad(fault) => Err(Error::new(format!("the row {fault}"))),
+            _ => Ok(()),
         };
         added.map_err(|error| error.at(format_args!("line {}", row.line())))?;
     }

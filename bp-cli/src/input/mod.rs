@@ -1,13 +1,20 @@
 //! What `bp ask --cases` and `bp learn` share in reading a CSV file.
 
+mod cells;
+mod header;
+mod rows;
+
 use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::Path;
 
-use bp_lang::sheet::{Dialect, Kind, Row, Sheet};
+use bp_lang::sheet::Dialect;
 use bp_runtime::compiler::printable;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
+pub use self::cells::Cells;
+pub use self::header::{Header, sheet};
+pub use self::rows::{Rows, SomeRows};
 use crate::terminal;
 
 /// The file, or standard input for `-`, and a bar that shows how much of it has been read.
@@ -28,48 +35,6 @@ pub fn open(path: &Path, shows_bar: bool) -> io::Result<(Box<dyn Read + Send>, P
         .with_style(style)
         .with_finish(ProgressFinish::AndClear);
     Ok((Box::new(bar.wrap_read(input)), bar))
-}
-
-/// The rows of a sheet, without its blank space.
-pub struct Rows {
-    sheet: Sheet<'static>,
-    /// Empty lines are missing values only if a row follows, so they wait before the `held` row.
-    blank_lines: u64,
-    held: Option<Row>,
-}
-
-impl Rows {
-    pub fn new(sheet: Sheet<'static>) -> Self {
-        Self { sheet, blank_lines: 0, held: None }
-    }
-
-    /// Reads the next row whose kind `counts`, and returns whether there was one.
-    pub fn read(&mut self, row: &mut Row, counts: impl Fn(Kind) -> bool) -> io::Result<bool> {
-        while self.held.is_none() {
-            if !self.sheet.read(row)? {
-                return Ok(false);
-            }
-            match row.kind() {
-                kind if !counts(kind) => {}
-                Kind::EmptyLine => self.blank_lines += 1,
-                _ if self.blank_lines == 0 => return Ok(true),
-                _ => self.held = Some(row.clone()),
-            }
-        }
-        *row = match self.held.take_if(|_| self.blank_lines == 0) {
-            Some(held) => held,
-            None => {
-                self.blank_lines -= 1;
-                Row::empty(self.held.as_ref().map_or(0, Row::line) - self.blank_lines - 1)
-            }
-        };
-        Ok(true)
-    }
-}
-
-/// Whether a cell of the header is `name`. Our own CSV guards what looks like a formula.
-pub fn is_heading(cell: &str, name: &str) -> bool {
-    cell == name || cell.strip_prefix('\'') == Some(name)
 }
 
 /// The `cell` of `name` with a decimal point and no grouping, or why that is in doubt.

@@ -5,8 +5,6 @@ use bp_lang::{Values, Variable};
 use bp_runtime::compiler::{normalize, printable};
 use foldhash::HashMap;
 
-use crate::input;
-
 /// So many labels are compared in less time than a cell is hashed.
 const FEW_LABELS: usize = 8;
 
@@ -51,11 +49,12 @@ impl<'a> Cells<'a> {
             }
         }
         let cell = row.cell(column);
-        match self.labels.get(cell) {
-            _ if cell.is_empty() => Ok(None),
-            Some(&index) => Ok(Some(index)),
-            None => self.other_value(cell, dialect).map(Some),
-        }
+        if cell.is_empty() { Ok(None) } else { self.index(cell, dialect).map(Some) }
+    }
+
+    /// The index of the value that `cell` names.
+    pub fn index(&self, cell: &str, dialect: Dialect) -> Result<usize, String> {
+        self.labels.get(cell).map_or_else(|| self.other_value(cell, dialect), |&index| Ok(index))
     }
 
     /// For a cell that is not a label exactly as the model spells it.
@@ -71,7 +70,7 @@ impl<'a> Cells<'a> {
             (None, Values::Range { .. } | Values::Open { .. } | Values::Bins { .. }) => {
                 // Only after semicolons can a point group thousands.
                 match of_number(text).filter(|_| dialect != Dialect::Semicolon) {
-                    None => of_number(&input::number(dialect, name, text)?),
+                    None => of_number(&super::number(dialect, name, text)?),
                     index => index,
                 }
             }
@@ -79,11 +78,14 @@ impl<'a> Cells<'a> {
         };
         index.ok_or_else(|| {
             let means_missing = ["na", "n/a", "nan", "null", "?"].contains(&&*cell.to_lowercase());
-            let advice = match means_missing {
-                true => "leave the cell blank if the value is missing".to_owned(),
-                false => values.advice(cell),
-            };
-            format!("`{}` has no value `{}`; {advice}", printable(name), printable(cell))
+            if means_missing {
+                let (name, cell) = (printable(name), printable(cell));
+                format!(
+                    "`{name}` has no value `{cell}`; leave the cell blank if the value is missing"
+                )
+            } else {
+                self.variable.no_value(cell)
+            }
         })
     }
 }

@@ -1,0 +1,115 @@
+//! Turns the tables that the steps leave behind into an answer.
+
+use super::{Memory, Number};
+use crate::code::{Output, Reduce};
+use crate::number::Wide;
+
+/// Work on the tables that the steps leave behind, in whichever numbers they were computed.
+pub(crate) trait Finish {
+    type Result;
+
+    /// `2^exponent` has been taken out of the first output.
+    fn finish(self, memory: &mut impl Memory, exponent: i64) -> Self::Result;
+}
+
+/// The entries of `output`, its total, and its place in the answer.
+#[inline(always)]
+pub(crate) fn read_output<M: Memory>(
+    memory: &M,
+    output: &Output,
+) -> (impl Iterator<Item = M::Number>, M::Number, usize) {
+    let (code, slots) = (memory.code(), memory.slots());
+    let entries = memory.table(output.from, output.len as usize);
+    let total = entries
+        .clone()
+        .fold(M::Number::ZERO, |total, entry| total.reduce(entry, code.frame.reduce));
+    (entries, total, output.at as usize + code.offset(output.moves, slots))
+}
+
+/// Writes the outputs of an unsliced plan.
+pub(super) struct Outputs<'a>(pub &'a mut [f64]);
+
+impl Finish for Outputs<'_> {
+    type Result = Wide;
+
+    #[inline(always)]
+    fn finish(self, memory: &mut impl Memory, exponent: i64) -> Wide {
+        let mut evidence = Wide::ZERO;
+        for (index, output) in memory.code().outputs.iter().enumerate() {
+            let (entries, total, at) = read_output(memory, output);
+            if total.is_zero() {
+                return Wide::ZERO;
+            }
+            for (place, entry) in self.0[at..].iter_mut().zip(entries) {
+                *place = (entry / total).to_f64();
+            }
+            if index == 0 {
+                evidence = total.scaled(exponent);
+            }
+        }
+        evidence
+    }
+}
+
+/// Writes the one output of an unsliced plan as it is.
+pub(super) struct Undivided<'a>(pub &'a mut [Wide]);
+
+impl Finish for Undivided<'_> {
+    type Result = ();
+
+    #[inline]
+    fn finish(self, memory: &mut impl Memory, exponent: i64) {
+        let Output { from, len, .. } = memory.code().outputs[0];
+        let entries = memory.table(from, len as usize);
+        self.0.iter_mut().zip(entries).for_each(|(place, entry)| *place = entry.scaled(exponent));
+    }
+}
+
+/// Mixes the outputs of one slice into those of the slices before it.
+pub(super) struct Slice<'a> {
+    pub answer: &'a mut [f64],
+    pub before: Wide,
+}
+
+impl Finish for Slice<'_> {
+    type Result = Wide;
+
+    fn finish(self, memory: &mut impl Memory, exponent: i64) -> Wide {
+        let code = *memory.code();
+        let own = read_output(memory, &code.outputs[0]).1.scaled(exponent);
+        if own.is_zero() {
+            return self.before;
+        }
+        let mix = Mix::start(self.answer, self.before, own, code.frame.reduce);
+        for output in code.outputs {
+            let (entries, total, at) = read_output(memory, output);
+            if !total.is_zero() {
+                mix.add(&mut self.answer[at..], entries.map(|entry| (entry / total).to_f64()));
+            }
+        }
+        mix.total
+    }
+}
+
+/// Joins the distribution of one slice to that of the slices before it, by their shares of the total.
+pub(crate) struct Mix {
+    pub total: Wide,
+    share: f64,
+    reduce: Reduce,
+}
+
+impl Mix {
+    /// Makes room in `answer` for a slice whose total is `own`, which is not zero.
+    pub fn start(answer: &mut [f64], before: Wide, own: Wide, reduce: Reduce) -> Self {
+        let total = before.reduce(own, reduce);
+        let kept = (before / total).to_f64();
+        answer.iter_mut().for_each(|place| *place *= kept);
+        Self { total, share: (own / total).to_f64(), reduce }
+    }
+
+    pub fn add(&self, answer: &mut [f64], probabilities: impl Iterator<Item = f64>) {
+        for (place, probability) in answer.iter_mut().zip(probabilities) {
+            *place = place.reduce(probability * self.share, self.reduce);
+        }
+    }
+}
