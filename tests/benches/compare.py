@@ -14,12 +14,12 @@ from speed import builds, chart, circuits, growth, peers, report, solo
 from speed.results import Record, Results
 from speed.settings import ROOT, TARGET, Settings
 
-# The builds come before any peer is imported: a child's peak memory starts at its parent's.
+# The builds come first, since a child's peak memory starts at its parent's.
 PARTS: dict[str, Callable[[Settings], Iterator[Record]]] = {
-    "decision": solo.decision,
-    "threads": solo.threads,
     "macro": builds.rebuild_after_edit,
     "rustc": builds.large_networks,
+    "decision": solo.decision,
+    "threads": solo.threads,
     "sensors": growth.sensors,
     "chains": growth.chains,
     "circuits": circuits.shared_questions,

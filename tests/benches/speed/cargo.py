@@ -26,24 +26,32 @@ def output(*command: str | Path) -> str:
     return subprocess.check_output(command, cwd=ROOT, text=True)
 
 
-def bench(name: str, *flags: str) -> list[Record]:
+# With fewer packages, features would differ and the compiler be built twice.
+PACKAGES = ("-p", "bp-examples", "-p", "bp-tests", "-p", "bp-lang-cli")
+
+
+def bench(name: str) -> list[Record]:
     """The JSON lines that `cargo bench` prints."""
-    # With fewer packages, features would differ and the compiler be built twice.
-    packages = ("-p", "bp-examples", "-p", "bp-tests", "-p", "bp-lang-cli")
-    text = output("cargo", "bench", "--quiet", *packages, "--bench", name, *flags)
-    return [json.loads(line) for line in text.splitlines() if line.startswith("{")]
+    return _records(output("cargo", "bench", "--quiet", *PACKAGES, "--bench", name))
 
 
 @cache
-def engine() -> str:
-    """The binary of `engine.rs`."""
-    flags = ("--no-run", "--message-format=json-render-diagnostics")
-    built = bench("engine", *flags)
-    return next(str(it["executable"]) for it in built if it.get("executable"))
+def binaries() -> dict[str, str]:
+    """The paths of `bp`, and of `engine`, which is built from `engine.rs`."""
+    flags = ("--release", "--quiet", "--message-format=json-render-diagnostics")
+    targets = ("--bin", "bp", "--bench", "engine")
+    built = _records(output("cargo", "build", *flags, *PACKAGES, *targets))
+    return {
+        it["target"]["name"]: it["executable"] for it in built if it.get("executable")
+    }
+
+
+def _records(text: str) -> list[Record]:
+    return [json.loads(line) for line in text.splitlines() if line.startswith("{")]
 
 
 def emit(model: Path) -> str:
-    return output(engine(), model)
+    return output(binaries()["engine"], model)
 
 
 @dataclass(frozen=True)

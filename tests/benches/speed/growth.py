@@ -1,7 +1,6 @@
 """How time grows with the size of made-up models, whose answers numpy works out."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +13,6 @@ from .settings import SCRATCH, Settings, write_if_changed
 Table = NDArray[np.float64]
 
 SENSORS = [10, 100, 1_000, 10_000]
-# A release build of a caller that fills 10,000 fields did not end in four minutes.
-MOST_GENERATED = 1_000
 CHAINS = [1_000, 10_000, 100_000]
 STATES, READINGS = 6, 3
 CASES = 64
@@ -44,15 +41,12 @@ def sensors(settings: Settings) -> Iterator[Record]:
 
 
 def _decide(model: Path, cases: list[list[int]], expected: Table) -> Record:
-    """The record has no `generated_s` past `MOST_GENERATED` sensors."""
-    with ExitStack() as started:
-        run_time, costs = started.enter_context(workers.run_time(model, "q0", cases))
-        ways = {"run_time_s": run_time}
-        if len(cases[0]) <= MOST_GENERATED:
-            generated = workers.generated(
-                workers.generate(model.stem, model), "q0", cases
-            )
-            ways["generated_s"] = started.enter_context(generated)
+    binary = workers.generate(model.stem, model)
+    with (
+        workers.run_time(model, "q0", cases) as (run_time, costs),
+        workers.generated(binary, "q0", cases) as generated,
+    ):
+        ways = {"run_time_s": run_time, "generated_s": generated}
         return timing.measure(ways, expected, SECONDS) | costs
 
 

@@ -116,6 +116,21 @@ def circuits(part: str, results: Results) -> Iterator[str]:
     yield table(f"{header} | Ratio, generated | Ratio, at run time", rows)
 
 
+def threads(results: Results) -> Iterator[str]:
+    rows = [
+        (
+            it["what"],
+            *(duration(it[way] / it["cases"]) for way in ("one", "two")),
+            times(it["one"] / it["two"]),
+            times(2 * it["one"] / it["apart"]) if "apart" in it else "",
+            duration(it["singly"] / it["cases"]) if "singly" in it else "",
+        )
+        for it in results["threads"]
+    ]
+    header = "Work | A case on one | On two | Gain | Gain of two apart | A case alone"
+    yield table(header, rows)
+
+
 def builds(results: Results) -> Iterator[str]:
     rows = [
         (
@@ -135,8 +150,6 @@ def builds(results: Results) -> Iterator[str]:
 
 def sensors(results: Results) -> Iterator[str]:
     def cells(record: Record, way: str) -> tuple[str, str]:
-        if way not in record:
-            return "not built", ""
         return duration(record[way]), duration(record[way] / record["size"])
 
     rows = [
@@ -169,6 +182,7 @@ SECTIONS: list[tuple[str, list[str], Callable[[Results], Iterator[str]]]] = [
         partial(circuits, "circuits"),
     ),
     ("Bare circuits, on other questions", ["others"], partial(circuits, "others")),
+    ("Two threads", ["threads"], threads),
     ("Building large networks", ["rustc"], builds),
     ("Growth with sensors", ["sensors"], sensors),
     ("Growth of chains", ["chains"], chains),

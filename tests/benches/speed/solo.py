@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from . import cargo, questions, timing, workers
+from . import cargo, command, questions, timing, workers
 from .results import Record
 from .settings import Settings
 
@@ -16,6 +16,7 @@ def decision(_: Settings) -> Iterator[Record]:
 def threads(_: Settings) -> Iterator[Record]:
     """Lines of `what`, and the seconds that it takes on `one` thread and on `two`."""
     yield from cargo.bench("threads")
+    yield from command.on_two_cores()
 
 
 def engine(settings: Settings) -> Iterator[Record]:

@@ -71,8 +71,9 @@ def setup(results: Results) -> Verdict:
 
 def threads(results: Results) -> Verdict:
     gains = {it["what"]: it["one"] / it["two"] for it in results["threads"]}
-    text = ", ".join(f"{what} {times(gain)}" for what, gain in gains.items())
-    return text, min(gains.values()) >= 1.7
+    least = min(gains, key=gains.__getitem__)
+    text = f"{times(geometric_mean(gains.values()))} on {len(gains)}; least {times(gains[least])}, {least}"
+    return text, gains[least] >= 1.7
 
 
 def rebuild(results: Results) -> Verdict:
@@ -101,14 +102,10 @@ def large_builds(results: Results) -> Verdict:
 
 
 def sensors(results: Results) -> Verdict:
-    records = results["sensors"]
-    exponents = {"at run time": summary.exponent(records, "run_time_s")}
-    if unbuilt := [it["size"] for it in records if "generated_s" not in it]:
-        return (
-            f"{_growth(exponents)[0]}; the code for {unbuilt[0]:,} is not built",
-            False,
-        )
-    return _growth(exponents | {"generated": summary.exponent(records, "generated_s")})
+    ways = {"generated": "generated_s", "at run time": "run_time_s"}
+    return _growth(
+        {what: summary.exponent(results["sensors"], it) for what, it in ways.items()}
+    )
 
 
 def chains(results: Results) -> Verdict:

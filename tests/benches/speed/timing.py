@@ -52,14 +52,16 @@ def measure(
 def check(
     ways: Mapping[str, Way], expected: ArrayLike, tolerance: float = TOLERANCE
 ) -> None:
-    right = np.asarray(expected)
     for name, way in ways.items():
-        answers = np.asarray(way.answers)
-        if (
-            answers.shape != right.shape
-            or not (abs(answers - right) <= tolerance).all()
-        ):
-            raise WrongAnswer(f"{name} gave {answers}, and not {right}")
+        check_answers(name, way.answers, expected, tolerance)
+
+
+def check_answers(
+    name: str, found: ArrayLike, expected: ArrayLike, tolerance: float = TOLERANCE
+) -> None:
+    answers, right = np.asarray(found), np.asarray(expected)
+    if answers.shape != right.shape or not (abs(answers - right) <= tolerance).all():
+        raise WrongAnswer(f"{name} gave {answers}, and not {right}")
 
 
 def _turn(way: Way) -> tuple[int, int]:

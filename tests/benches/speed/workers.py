@@ -75,7 +75,7 @@ def run_time(
     model: Path, question: str, cases: list[list[int]]
 ) -> Iterator[tuple[Way, Record]]:
     """The run-time engine, and what its set-up and its plan cost."""
-    with _started(cargo.engine(), model, question) as worker:
+    with _started(cargo.binaries()["engine"], model, question) as worker:
         costs = worker.send_cases(cases)
         yield Way(worker.reply(), worker.run), costs
 
