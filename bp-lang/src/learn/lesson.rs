@@ -38,9 +38,8 @@ impl Learner {
             let help = "give a term the form `learned`, or add `--all` to learn every table";
             return Err(refusal(message, help).into());
         }
-        let (mut owners, mut unspecified) = (vec![0; model.variables.len()], Vec::new());
+        let (owners, mut unspecified) = (model.owners(), Vec::new());
         for (position, term) in model.terms.iter_mut().enumerate() {
-            term.left.iter().for_each(|var| owners[var.index()] = position);
             if matches!(term.form, Form::Unknown | Form::Input) {
                 term.form = Form::Uniform;
                 unspecified.push(position);

@@ -75,7 +75,7 @@ pub struct Learner {
     /// The first variable of each term whose form was a learned one already.
     was_learned: std::collections::BTreeSet<Var>,
     /// For each variable, the position of its term.
-    owners: Vec<usize>,
+    owners: Vec<Option<usize>>,
     /// The terms that were `unknown` or `input`.
     unspecified: Vec<usize>,
     files: Vec<String>,
@@ -197,7 +197,7 @@ impl Learner {
         self.pending.extend(self.model.vars().filter(|var| row[var.index()].is_some()));
         self.pending.extend(self.filter.iter().flat_map(|it| &it.carry).map(|carry| carry.from));
         while let Some(var) = self.pending.pop() {
-            let term = self.owners[var.index()];
+            let Some(term) = self.owners[var.index()] else { continue };
             if !std::mem::replace(&mut self.touched[term], true) {
                 self.pending.extend(&self.model.terms[term].right);
             }

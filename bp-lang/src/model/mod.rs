@@ -2,6 +2,7 @@
 //! phases take nothing else, so they never meet a name to resolve or a sum to doubt.
 
 mod allowed;
+mod ancestry;
 mod bell_fit;
 mod count;
 mod form;
@@ -15,6 +16,7 @@ pub(crate) mod validate;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub(crate) use ancestry::parents_first;
 pub(crate) use bp_runtime::Values;
 pub(crate) use bp_runtime::number::Weight;
 pub use count::Count;
@@ -71,6 +73,15 @@ impl Model {
     /// How many combinations of values `vars` have, or the most that can be counted.
     pub fn combinations(&self, vars: &[Var]) -> usize {
         vars.iter().fold(1, |count: usize, &var| count.saturating_mul(self.size(var)))
+    }
+
+    /// For each variable, the position of the term that has it on its left. In a Markov network none does.
+    pub fn owners(&self) -> Vec<Option<usize>> {
+        let mut owners = vec![None; self.variables.len()];
+        for (position, term) in self.terms.iter().enumerate() {
+            term.left.iter().for_each(|var| owners[var.index()] = Some(position));
+        }
+        owners
     }
 
     /// A term as it is written: `P(H | S_next)`.

@@ -9,7 +9,7 @@ use rand_core::Rng;
 use super::Query;
 use super::evidence::Case;
 use crate::diagnostic::{Diagnostic, Error};
-use crate::model::{Form, Model, Table, Term, Var};
+use crate::model::{Form, Table, Term, Var, parents_first};
 use crate::plan::{self, Goal, Usage};
 use crate::simplify::{self, Bearing, Scope, Strides};
 
@@ -106,9 +106,15 @@ impl Query<'_> {
         let model = self.model;
         let bearings = simplify::bearings(model, &case.question(model, &self.question));
         let plain = case.observations.is_empty() && model.terms.iter().all(simplify::sums_to_one);
-        let bearing =
-            parents_first(model).into_iter().filter(|&term| bearings[term] == Bearing::Bears);
-        plain.then(|| bearing.map(|term| &model.terms[term]).collect())
+        let owners = &model.owners();
+        let arrows = model.terms.iter().enumerate().flat_map(|(child, term)| {
+            term.right.iter().filter_map(move |parent| Some((owners[parent.index()]?, child)))
+        });
+        plain.then(|| {
+            let order = parents_first(model.terms.len(), arrows).into_iter();
+            let bearing = order.filter(|&term| bearings[term] == Bearing::Bears);
+            bearing.map(|term| &model.terms[term]).collect()
+        })
     }
 
     fn conditional(&self, term: &Term) -> Result<Conditional, Diagnostic> {
@@ -194,24 +200,4 @@ fn assign(values: &mut [usize], sizes: &[usize], vars: &[Var], mut outcome: usiz
         values[var.index()] = outcome % sizes[var.index()];
         outcome /= sizes[var.index()];
     }
-}
-
-/// The terms of `model`, each after those of its parents.
-fn parents_first(model: &Model) -> Vec<usize> {
-    let mut children = vec![Vec::new(); model.variables.len()];
-    for (index, term) in model.terms.iter().enumerate() {
-        term.right.iter().for_each(|var| children[var.index()].push(index));
-    }
-    let mut waiting_for: Vec<usize> = model.terms.iter().map(|term| term.right.len()).collect();
-    let mut order: Vec<usize> =
-        (0..waiting_for.len()).filter(|&term| waiting_for[term] == 0).collect();
-    let mut next = 0;
-    while let Some(&term) = order.get(next) {
-        for &child in model.terms[term].left.iter().flat_map(|var| &children[var.index()]) {
-            waiting_for[child] -= 1;
-            order.extend((waiting_for[child] == 0).then_some(child));
-        }
-        next += 1;
-    }
-    order
 }

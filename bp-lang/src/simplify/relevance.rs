@@ -53,18 +53,15 @@ pub(crate) fn vars(term: &Term) -> impl Iterator<Item = Var> {
 /// The terms that may not sum to one: those of the question's variables, potentials, questions
 /// used as forms, and all their ancestors.
 fn ancestors(model: &Model, question: &Question) -> Vec<usize> {
-    let mut term_of = vec![None; model.variables.len()];
-    for (index, term) in model.terms.iter().enumerate() {
-        term.left.iter().for_each(|var| term_of[var.index()] = Some(index));
-    }
+    let owners = model.owners();
     let asked = searched(question).chain(question.known.iter().map(|known| known.var));
-    let mut pending: Vec<usize> = asked.filter_map(|var| term_of[var.index()]).collect();
+    let mut pending: Vec<usize> = asked.filter_map(|var| owners[var.index()]).collect();
     pending.extend((0..model.terms.len()).filter(|&index| !sums_to_one(&model.terms[index])));
 
     let mut kept = vec![false; model.terms.len()];
     while let Some(index) = pending.pop() {
         if !std::mem::replace(&mut kept[index], true) {
-            pending.extend(model.terms[index].right.iter().filter_map(|var| term_of[var.index()]));
+            pending.extend(model.terms[index].right.iter().filter_map(|var| owners[var.index()]));
         }
     }
     (0..kept.len()).filter(|&index| kept[index]).collect()

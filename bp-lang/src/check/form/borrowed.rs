@@ -144,14 +144,12 @@ impl Borrower<'_, '_> {
 
     /// Only a caller can supply an `input`, and a form has none.
     fn refuse_inputs(&self, known: &[Known]) -> Result<(), Diagnostic> {
-        let mut terms = vec![None; self.model.variables.len()];
-        for term in &self.model.terms {
-            term.left.iter().for_each(|var| terms[var.index()] = Some(term));
-        }
+        let mut owners = self.model.owners();
         let mut pending = self.question.searched.clone();
         pending.extend(known.iter().map(|known| known.var));
         while let Some(var) = pending.pop() {
-            let Some(term) = terms[var.index()].take() else { continue };
+            let Some(owner) = owners[var.index()].take() else { continue };
+            let term = &self.model.terms[owner];
             if matches!(term.form, Form::Input) {
                 let input = self.model.term_name(term);
                 return Err(self

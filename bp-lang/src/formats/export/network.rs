@@ -1,7 +1,5 @@
 //! A model reduced to what other tools know: labelled variables, and a full table for each.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::fmt;
 
 use bp_runtime::number::Wide;
@@ -12,7 +10,7 @@ use super::{Text, decimal, is_markov, joined, loss, refuse_markov};
 use crate::diagnostic::{Diagnostic, words};
 use crate::formats::shown;
 use crate::model::validate::normalize;
-use crate::model::{Model, Table, Term, Values, Var, Weight};
+use crate::model::{self, Model, Table, Term, Values, Var, Weight};
 
 /// What a format can hold, and how it is written.
 pub(in crate::formats) struct Target {
@@ -142,22 +140,10 @@ fn parents(table: &Table) -> &[Var] {
 
 /// The order nearest to the declared one in which each variable follows its parents.
 fn parents_first(tables: &[Table]) -> Vec<usize> {
-    let mut children = vec![Vec::new(); tables.len()];
-    for (child, table) in tables.iter().enumerate() {
-        parents(table).iter().for_each(|parent| children[parent.index()].push(child));
-    }
-    let mut waiting: Vec<_> = tables.iter().map(|table| parents(table).len()).collect();
-    let mut ready: BinaryHeap<_> =
-        (0..tables.len()).filter(|&index| waiting[index] == 0).map(Reverse).collect();
-    let mut order = Vec::new();
-    while let Some(Reverse(next)) = ready.pop() {
-        order.push(next);
-        for &child in &children[next] {
-            waiting[child] -= 1;
-            ready.extend((waiting[child] == 0).then_some(Reverse(child)));
-        }
-    }
-    order
+    let arrows = tables.iter().enumerate().flat_map(|(child, table)| {
+        parents(table).iter().map(move |parent| (parent.index(), child))
+    });
+    model::parents_first(tables.len(), arrows)
 }
 
 /// `P(A B | C)` as `P(B | C A)` and `P(A | C)`. Where `A` is impossible, `B` is made uniform.

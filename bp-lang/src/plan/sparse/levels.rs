@@ -6,6 +6,7 @@ use bp_runtime::compiler::Reduce;
 use bp_runtime::compiler::sparse::{Axis, Output, Source, SparseCode, Step};
 
 use super::{BYTES_PER_ENTRY, Lowering, levels_of};
+use crate::model::parents_first;
 use crate::simplify::{Expression, Kind};
 
 impl Lowering<'_> {
@@ -15,7 +16,9 @@ impl Lowering<'_> {
         outputs: Vec<Output>,
         reduce: Reduce,
     ) -> SparseCode {
-        let order = self.parents_first();
+        // Merged variables can make cycles.
+        let arrows = self.edges.iter().map(|(parent, child)| (parent.index(), child.index()));
+        let order = parents_first(self.axes.len(), arrows);
         let belief =
             expression.factors.iter().find(|factor| matches!(factor.kind, Kind::Carried(_)));
         let belief: Vec<_> =
@@ -55,28 +58,6 @@ impl Lowering<'_> {
             }
         }
         code
-    }
-
-    /// Every variable, each after its parents as far as merged variables allow.
-    fn parents_first(&self) -> Vec<usize> {
-        let mut children = vec![Vec::new(); self.axes.len()];
-        let mut waiting_for = vec![0_usize; self.axes.len()];
-        for (parent, child) in self.edges.iter().filter(|edge| edge.0 != edge.1) {
-            children[parent.index()].push(child.index());
-            waiting_for[child.index()] += 1;
-        }
-        let mut pending: BTreeSet<(usize, usize)> = waiting_for.iter().copied().zip(0..).collect();
-        let mut order = Vec::new();
-        while let Some((_, next)) = pending.pop_first() {
-            order.push(next);
-            for &child in &children[next] {
-                if pending.remove(&(waiting_for[child], child)) {
-                    waiting_for[child] -= 1;
-                    pending.insert((waiting_for[child], child));
-                }
-            }
-        }
-        order
     }
 }
 
