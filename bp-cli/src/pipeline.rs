@@ -1,47 +1,92 @@
 //! Works on batches in parallel and finishes them in order, with only a few in memory at a time.
 
-use std::sync::mpsc::{channel, sync_channel};
+use std::sync::Mutex;
+use std::sync::mpsc::channel;
 use std::thread;
 
-/// Runs `fill` on one thread, a `worker` on each of `threads` others, and `finish` on this one.
+/// A worker can go on for so many batches while an earlier one of another's is unfinished.
+const BATCHES_PER_WORKER: usize = 4;
+
+/// Runs a `worker` on each of `threads` others, and `finish` on this one.
 ///
-/// `fill` says whether its batch has anything in it. Batches are used again, so their buffers are
-/// allocated once. The first error of `finish` stops everything.
+/// The workers take turns to `fill` a batch, and each keeps its own, whose buffers so stay in one
+/// core's cache. `fill` says whether the batch has anything in it; once it has not, it must not
+/// again. The first error of `finish` stops everything.
 pub fn run<B: Default + Send, W: FnMut(&mut B), E>(
     threads: usize,
-    mut fill: impl FnMut(&mut B) -> bool + Send,
+    fill: impl FnMut(&mut B) -> bool + Send,
     worker: impl Fn() -> W + Sync,
     mut finish: impl FnMut(&mut B) -> Result<(), E>,
 ) -> Result<(), E> {
+    let (fill, worker) = (&Mutex::new(fill), &worker);
     thread::scope(|scope| {
-        let (mut to_workers, mut from_workers) = (Vec::new(), Vec::new());
-        for _ in 0..threads {
-            let ((to_worker, filled), (to_finish, worked)) =
-                (sync_channel::<B>(2), sync_channel::<B>(2));
-            let worker = &worker;
+        let (take_turn, turns) = channel::<usize>();
+        let start = |number| {
+            let ((to_finish, worked), (recycle, recycled)) = (channel(), channel());
+            let take_turn = take_turn.clone();
             scope.spawn(move || {
                 let mut work = worker();
-                filled.into_iter().try_for_each(|mut batch| {
+                let new = std::iter::repeat_with(B::default).take(BATCHES_PER_WORKER);
+                new.chain(recycled).try_for_each(|mut batch| {
+                    {
+                        // Under the lock, turns are taken in the order of the batches.
+                        let mut fill = fill.lock().ok()?;
+                        fill(&mut batch).then(|| take_turn.send(number).ok())??;
+                    }
                     work(&mut batch);
                     to_finish.send(batch).ok()
                 })
             });
-            to_workers.push(to_worker);
-            from_workers.push(worked);
-        }
-        let (recycle, recycled) = channel::<B>();
-        // Batches are dealt and collected in the same rotation, which keeps their order.
-        scope.spawn(move || {
-            to_workers.iter().cycle().try_for_each(|worker| {
-                let mut batch = recycled.try_recv().unwrap_or_default();
-                fill(&mut batch).then(|| worker.send(batch).ok())?
-            })
-        });
-        for mut batch in from_workers.iter().cycle().map_while(|worker| worker.recv().ok()) {
+            (worked, recycle)
+        };
+        let workers: Vec<_> = (0..threads).map(start).collect();
+        drop(take_turn);
+        for (worked, recycle) in turns.into_iter().map(|number| &workers[number]) {
+            let Ok(mut batch) = worked.recv() else { break };
             finish(&mut batch)?;
-            // The reader may have ended.
+            // The worker may have met the end.
             let _ = recycle.send(batch);
         }
         Ok(())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::run;
+
+    fn count_to(end: u64) -> impl FnMut(&mut u64) -> bool + Send {
+        let mut numbers = 0..end;
+        move |batch| numbers.next().map(|number| *batch = number).is_some()
+    }
+
+    #[test]
+    fn uneven_work_is_finished_in_order() {
+        let double = |batch: &mut u64| {
+            (0..*batch % 7).for_each(|_| std::thread::yield_now());
+            *batch *= 2;
+        };
+        for threads in [1, 2, 9] {
+            let mut finished = Vec::new();
+            let keep = |batch: &mut u64| {
+                finished.push(*batch);
+                Ok::<_, ()>(())
+            };
+            assert_eq!(run(threads, count_to(500), || double, keep), Ok(()));
+            assert!(finished.into_iter().eq((0..1000).step_by(2)));
+        }
+    }
+
+    #[test]
+    fn an_error_stops_an_endless_input() {
+        let finish = |batch: &mut u64| if *batch < 100 { Ok(()) } else { Err(*batch) };
+        assert_eq!(run(3, count_to(u64::MAX), || |_: &mut u64| {}, finish), Err(100));
+    }
+
+    #[test]
+    #[should_panic = "a scoped thread panicked"]
+    fn a_failed_worker_is_not_taken_for_the_end() {
+        let work = |batch: &mut u64| assert_ne!(*batch, 100);
+        let _ = run(3, count_to(u64::MAX), || work, |_| Ok::<_, ()>(()));
+    }
 }

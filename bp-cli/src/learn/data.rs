@@ -25,8 +25,8 @@ struct Batch {
     failure: Option<Failure>,
 }
 
-/// Returns how many rows the file has. One thread splits them, others look their values up, and
-/// this one counts them in order.
+/// Returns how many rows the file has. Other threads split them and look their values up, and this
+/// one counts them in order.
 pub fn read(
     path: &Path,
     layout: &Layout,
@@ -96,9 +96,9 @@ pub fn read(
     Ok(reader.rows)
 }
 
-/// More than two would only wait for the thread that splits the rows.
+/// More than two would only wait for their turn to split rows.
 fn workers() -> usize {
-    std::thread::available_parallelism().map_or(1, |cores| if cores.get() > 3 { 2 } else { 1 })
+    std::thread::available_parallelism().map_or(1, |cores| cores.get().min(2))
 }
 
 /// Adds the value of each column that gives a variable. An error follows the row's line.
