@@ -45,13 +45,14 @@ impl<'c, 'a> Extended<'c, 'a> {
         let (a, b) = (code.start(product.a, self.0.slots), code.start(product.b, self.0.slots));
         let (mut current, mut result) = (0, Wide::ZERO);
         product.for_each_term(code, |term| {
-            if term.out != current {
-                self.set(product.out as usize + current, result);
-                (current, result) = (term.out, Wide::ZERO);
-            }
             let value =
                 self.get(product.a.space, a + term.a) * self.get(product.b.space, b + term.b);
-            result = result.reduce(value, product.reduce);
+            if term.out == current {
+                result = result.reduce(value, product.reduce);
+            } else {
+                self.set(product.out as usize + current, result);
+                (current, result) = (term.out, value);
+            }
         });
         self.set(product.out as usize + current, result);
     }
