@@ -15,24 +15,22 @@ from .settings import SCRATCH, write_if_changed
 
 # A network, a question on it, and the rows of its file.
 FILES = [("alarm", 0, 1_000_000), ("barley", 1, 30_000)]
-ROUNDS = 7
+ROUNDS = 25
 
 
 def on_two_cores() -> Iterator[Record]:
-    cores = sorted(os.sched_getaffinity(0))
+    first, second, *_ = sorted(os.sched_getaffinity(0))
     for network, index, rows in FILES:
         question = questions.shared(network)[index]
         command: list[str | Path] = [cargo.binaries()["bp"], "ask"]
         command += [questions.network_path(network)]
         command += [question.text, "--cases", _file(question, rows), "--format", "csv"]
         _check(subprocess.check_output(command, text=True), question, rows)
-        rounds = [
-            (_seconds(command, cores[:1]), _seconds(command, cores[:2]))
-            for _ in range(ROUNDS)
-        ]
-        one, two = map(min, zip(*rounds, strict=True))
+        ways = [[[first]], [[first, second]], [[first], [second]]]
+        rounds = [[_seconds(command, way) for way in ways] for _ in range(ROUNDS)]
+        one, two, apart = map(min, zip(*rounds, strict=True))
         what = f"`--cases` on {network} {index}"
-        yield {"what": what, "one": one, "two": two, "cases": rows}
+        yield {"what": what, "one": one, "two": two, "apart": apart, "cases": rows}
 
 
 def _file(question: questions.Question, rows: int) -> Path:
@@ -51,8 +49,14 @@ def _check(output: str, question: questions.Question, rows: int) -> None:
     timing.check_answers("bp", answers, expected)
 
 
-def _seconds(command: list[str | Path], cores: list[int]) -> float:
-    pinned = ["taskset", "--cpu-list", ",".join(map(str, cores)), *command]
+def _seconds(command: list[str | Path], core_sets: list[list[int]]) -> float:
+    """Runs `command` on each set of cores, all at once."""
+    pins = [["taskset", "--cpu-list", ",".join(map(str, it))] for it in core_sets]
     start = time.monotonic()
-    subprocess.run(pinned, stdout=subprocess.DEVNULL, check=True)
+    running = [
+        subprocess.Popen([*it, *command], stdout=subprocess.DEVNULL) for it in pins
+    ]
+    for process in running:
+        if process.wait() != 0:
+            raise subprocess.CalledProcessError(process.returncode, command)
     return time.monotonic() - start

@@ -122,7 +122,7 @@ def threads(results: Results) -> Iterator[str]:
             it["what"],
             *(duration(it[way] / it["cases"]) for way in ("one", "two")),
             times(it["one"] / it["two"]),
-            times(2 * it["one"] / it["apart"]) if "apart" in it else "",
+            times(2 * it["one"] / it["apart"]),
             duration(it["singly"] / it["cases"]) if "singly" in it else "",
         )
         for it in results["threads"]
