@@ -1,7 +1,6 @@
 //! Messages on standard error, and exit statuses.
 
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
 
 use bp_lang::Diagnostic;
 
@@ -30,19 +29,19 @@ impl From<io::Error> for Failure {
 }
 
 /// Reports how a command ended, and gives its exit status.
-pub fn exit_code(result: Result<(), Failure>) -> ExitCode {
+pub fn exit_code(result: Result<(), Failure>) -> u8 {
     match result {
-        Ok(()) => return ExitCode::SUCCESS,
+        Ok(()) => return 0,
         // The reader, such as `head`, has all that it wanted.
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
-            return ExitCode::SUCCESS;
+            return 0;
         }
         Err(Failure::Output(error)) => say(&format!("error: cannot write the output: {error}")),
         Err(Failure::Refused(error)) => report(error.diagnostics()),
         Err(Failure::Input(message)) => say(&format!("error: {message}")),
         Err(Failure::Reported) => {}
     }
-    ExitCode::FAILURE
+    1
 }
 
 /// Whether messages may use colour.

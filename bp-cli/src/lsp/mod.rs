@@ -18,6 +18,8 @@ mod server;
 mod uri;
 mod watchdog;
 
+use std::ffi::OsString;
+
 use crate::limits::Limits;
 use crate::terminal::Failure;
 
@@ -40,10 +42,11 @@ pub struct Args {
     limits: Limits,
 }
 
-pub fn run(args: &Args) -> Result<(), Failure> {
+/// `command_line` starts this same command again.
+pub fn run(args: &Args, command_line: Vec<OsString>) -> Result<(), Failure> {
     if args.planner {
         Ok(planner::run_job(&args.limits.options())?)
     } else {
-        server::serve(args.client_process_id)
+        server::serve(args.client_process_id, command_line)
     }
 }

@@ -1,8 +1,8 @@
 //! Plans the questions of one program in another process. A thread could not be stopped when the
 //! text changes, and would take the server with it if memory ran out.
 
+use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::Path;
 use std::process::{self, Child, Command, Stdio};
 use std::thread;
 
@@ -46,10 +46,10 @@ pub struct PlannerProcess {
 }
 
 impl PlannerProcess {
-    /// Starts `executable` with the server's own arguments, so that it has the same limits.
+    /// Starts the server's own `command_line` again, so that it has the same limits.
     /// Another thread calls `on_progress` with each result.
     pub fn start(
-        executable: &Path,
+        command_line: &[OsString],
         check_number: u64,
         uri: &str,
         questions: Vec<String>,
@@ -59,8 +59,8 @@ impl PlannerProcess {
         let first_question = questions.first().cloned();
         let buffers = buffers.texts().map(|(uri, text)| (uri.clone(), text.clone())).collect();
         let job = serde_json::to_string(&PlannerJob { uri: uri.to_owned(), buffers, questions })?;
-        let mut command = Command::new(executable);
-        command.args(std::env::args_os().skip(1)).arg("--planner");
+        let mut command = Command::new(&command_line[0]);
+        command.args(&command_line[1..]).arg("--planner");
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (mut input, output) =
             process.stdin.take().zip(process.stdout.take()).expect("both are piped");

@@ -1,8 +1,9 @@
 //! The server's main loop. It answers each message as it comes, and checks and plans in the pauses.
 
+use std::ffi::OsString;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+
 use std::time::{Duration, Instant};
 
 use gen_lsp_types::{InitializeResult, ServerInfo};
@@ -28,14 +29,14 @@ const PLAN_AFTER: Duration = Duration::from_millis(250);
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Serves the client until it sends `exit` or goes away.
-pub fn serve(client_process_id: Option<u32>) -> Result<(), Failure> {
+pub fn serve(client_process_id: Option<u32>, command_line: Vec<OsString>) -> Result<(), Failure> {
     let mut server = Server {
         inbox: Inbox::from_standard_input(),
         phase: Phase::Starting,
         buffers: Buffers::default(),
         programs: Programs::default(),
         published: PublishedDiagnostics::default(),
-        executable: std::env::current_exe().unwrap_or_else(|_| "bp".into()),
+        command_line,
         planner: None,
         hovers: Hovers::default(),
         focus: String::new(),
@@ -67,7 +68,7 @@ struct Server {
     programs: Programs,
     published: PublishedDiagnostics,
     /// This program, which is started again as the planner.
-    executable: PathBuf,
+    command_line: Vec<OsString>,
     planner: Option<PlannerProcess>,
     hovers: Hovers,
     /// The URI that was last edited or asked for a cost. Its program is planned first.
@@ -256,7 +257,7 @@ impl Server {
         let on_progress =
             move |progress| _ = events.send(Event::Planned { check_number: number, progress });
         match PlannerProcess::start(
-            &self.executable,
+            &self.command_line,
             number,
             uri,
             questions,

@@ -12,6 +12,7 @@ use crate::base::Options;
 use crate::base::diagnostic::{Diagnostic, Error, words};
 use crate::base::source::Loader;
 use crate::data::Data;
+use crate::learn::partitions::{PartitionCounts, PartitionPass, Partitions, PassTables};
 use crate::learn::{
     Convergence, FittedBell, HeldOut, Learner, LessonEvent, Purpose, RenamedColumn, Settings, Watch,
 };
@@ -47,6 +48,7 @@ pub struct Lesson<'a> {
 enum Material<'a> {
     Rows(Data<'a>),
     Counts(Program),
+    Partitions(Box<dyn Partitions>),
 }
 
 /// A program with what a [`Lesson`] taught it.
@@ -205,6 +207,7 @@ impl<'a> Lesson<'a> {
                 Material::Rows(data) => {
                     rows += learner.read(data, Purpose::Training, &settings, &mut watch)?
                 }
+                Material::Partitions(partitions) => rows += learner.count_partitions(partitions)?,
                 Material::Counts(other) => {
                     warnings
                         .extend(learner.merge(&other.loaded, since.as_ref().map(|it| &it.loaded))?);
@@ -243,7 +246,7 @@ impl<'a> Lesson<'a> {
     pub(super) fn into_rows(self) -> Option<(Vec<Data<'a>>, Settings, Watch<'a>)> {
         let rows = self.materials.into_iter().map(|material| match material {
             Material::Rows(data) => Some(data),
-            Material::Counts(_) => None,
+            Material::Counts(_) | Material::Partitions(_) => None,
         });
         let rows = rows.collect::<Option<_>>()?;
         (self.held_out.is_empty() && self.since.is_none()).then_some((
@@ -257,6 +260,47 @@ impl<'a> Lesson<'a> {
         let renamed = RenamedColumn { variable: variable.into(), column: column.into(), lagged };
         self.settings.columns.renamed.push(renamed);
         self
+    }
+}
+
+/// For rows that lie on other machines. Each of those has a lesson with the same settings.
+#[doc(hidden)]
+impl Lesson<'_> {
+    /// Learns from `partitions`, in place of [`data`](Self::data).
+    pub fn partitions(mut self, partitions: impl Partitions + 'static) -> Self {
+        self.materials.push(Material::Partitions(Box::new(partitions)));
+        self
+    }
+
+    /// Counts the `rows` of one partition.
+    pub fn count_partition(
+        self,
+        program: &Program,
+        rows: Data<'_>,
+    ) -> Result<PartitionCounts, Error> {
+        let (learner, count) = self.read_partition(program, rows)?;
+        learner.into_partition_counts(count)
+    }
+
+    /// Makes one pass of EM over them.
+    pub fn pass_over_partition(
+        self,
+        program: &Program,
+        rows: Data<'_>,
+        tables: &PassTables,
+    ) -> Result<PartitionPass, Error> {
+        self.read_partition(program, rows)?.0.into_partition_pass(tables)
+    }
+
+    fn read_partition(
+        mut self,
+        program: &Program,
+        rows: Data<'_>,
+    ) -> Result<(Learner, u64), Error> {
+        self.settings.is_partition = true;
+        let mut learner = Learner::new(&program.loaded, &self.settings, &program.options)?;
+        let count = learner.read(rows, Purpose::Training, &self.settings, &mut self.watch)?;
+        Ok((learner, count))
     }
 }
 

@@ -32,10 +32,13 @@ impl CellFormat {
     /// The cell in `column`, which is empty if it stands for a missing value.
     pub fn cell<'r>(&self, row: &'r Row, column: usize) -> &'r str {
         let cell = row.cell(column);
-        let is_missing = self.is_declared_missing(cell)
+        if self.is_missing(cell) { "" } else { cell }
+    }
+
+    fn is_missing(&self, cell: &str) -> bool {
+        self.is_declared_missing(cell)
             || self.is_missing_number(cell)
-            || self.is_netica_missing(cell);
-        if is_missing { "" } else { cell }
+            || self.is_netica_missing(cell)
     }
 
     /// The `cell` of `name` with a decimal point and no grouping, or why that is in doubt.
@@ -68,7 +71,7 @@ impl CellFormat {
 
 /// Reads the cells of one variable, in a time that does not grow with its labels.
 pub(crate) struct CellReader<'a> {
-    variable: &'a Variable,
+    pub variable: &'a Variable,
     format: CellFormat,
     labels: HashMap<&'a str, usize>,
     /// The short labels again, if they are few.
@@ -123,13 +126,25 @@ impl<'a> CellReader<'a> {
         {
             return Ok(Some(index));
         }
-        match row.cell(column) {
-            "" => Ok(None),
-            cell if !self.labels.contains_key(cell) && self.format.cell(row, column).is_empty() => {
-                Ok(None)
-            }
-            cell => self.index(cell).map(Some),
+        self.value_of(row.cell(column))
+    }
+
+    /// Like [`value`](Self::value), for a `cell` by itself.
+    #[inline]
+    pub fn value_of(&self, cell: &str) -> Result<Option<usize>, String> {
+        match self.labels.get(cell) {
+            _ if cell.is_empty() => Ok(None),
+            Some(&index) => Ok(Some(index)),
+            None if self.format.is_missing(cell) => Ok(None),
+            None => self.other_value(cell).map(Some),
         }
+    }
+
+    /// Whether a cell that holds a number can only mean that number, and no label or missing value.
+    pub fn reads_numbers_plainly(&self) -> bool {
+        !matches!(self.variable.values(), Values::Labels(_) | Values::Bool)
+            && self.format.missing_numbers.is_empty()
+            && self.labels.keys().all(|label| label.parse::<f64>().is_err())
     }
 
     /// The index of the value that `cell` names.

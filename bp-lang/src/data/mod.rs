@@ -6,6 +6,7 @@
 pub(crate) mod cases;
 mod cells;
 mod episodes;
+mod frame;
 mod header;
 pub(crate) mod pipeline;
 mod rows;
@@ -15,6 +16,7 @@ use bp_runtime::compiler::printable;
 
 pub(crate) use self::cells::{CellFormat, CellReader};
 pub(crate) use self::episodes::Episodes;
+pub use self::frame::Frame;
 pub(crate) use self::header::{ColumnNames, near_miss};
 pub(crate) use self::rows::{RowBatch, RowReader};
 pub use self::source::Data;

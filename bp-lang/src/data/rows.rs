@@ -6,6 +6,7 @@ use bp_runtime::Values;
 
 use super::bad_data;
 use super::cells::CellFormat;
+use super::frame::FrameRows;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::sheet::{Dialect, Kind, Row, Sheet};
 
@@ -28,6 +29,7 @@ impl RowBatch {
 pub(super) enum RowStream<'a> {
     Sheet(Sheet<'a>),
     Memory { header: Row, rows: Box<dyn Iterator<Item = Row> + Send + 'a> },
+    Frame(FrameRows<'a>),
 }
 
 /// Reads the rows of some data, without its blank space.
@@ -54,7 +56,9 @@ impl<'a> RowReader<'a> {
         let stream = stream.map_err(|cause| unreadable(&name, &cause))?;
         let format = match &stream {
             RowStream::Sheet(sheet) => CellFormat::new(sheet.dialect(), missing, sheet.is_netica()),
-            RowStream::Memory { .. } => CellFormat::new(Dialect::Comma, missing, false),
+            RowStream::Memory { .. } | RowStream::Frame(_) => {
+                CellFormat::new(Dialect::Comma, missing, false)
+            }
         };
         Ok(Self { name, format, stream, is_live, blank_lines: 0, held: None, ended: false })
     }
@@ -62,8 +66,13 @@ impl<'a> RowReader<'a> {
     pub fn header(&self) -> &Row {
         match &self.stream {
             RowStream::Sheet(sheet) => sheet.header(),
-            RowStream::Memory { header, .. } => header,
+            RowStream::Memory { header, .. } | RowStream::Frame(FrameRows { header, .. }) => header,
         }
+    }
+
+    /// A frame has no blank space: each of its rows is meant.
+    pub fn is_frame(&self) -> bool {
+        matches!(self.stream, RowStream::Frame(_))
     }
 
     /// A note, if the header could as well be the first row of a file that has none.
@@ -171,6 +180,7 @@ impl RowStream<'_> {
     fn read(&mut self, row: &mut Row) -> io::Result<bool> {
         match self {
             Self::Sheet(sheet) => sheet.read(row),
+            Self::Frame(rows) => rows.read(row),
             Self::Memory { header, rows } => {
                 let Some(next) = rows.next() else { return Ok(false) };
                 *row = next;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use bp_runtime::compiler::{normalize, printable};
 
+use super::frame::{Frame, FrameRows};
 use super::header::names_in;
 use super::rows::{RowReader, RowStream};
 use crate::base::diagnostic::Diagnostic;
@@ -27,6 +28,7 @@ enum Origin<'a> {
     File(PathBuf),
     Reader(Box<dyn Read + Send + 'a>),
     Memory { header: Row, rows: Box<dyn Iterator<Item = Row> + Send + 'a> },
+    Frame(Box<dyn Frame + 'a>),
 }
 
 impl<'a> Data<'a> {
@@ -54,6 +56,12 @@ impl<'a> Data<'a> {
         let header = Row::of_cells(1, header);
         let rows = rows.into_iter().zip(2..).map(|(cells, line)| Row::of_cells(line, cells));
         Self::new(name, Origin::Memory { header, rows: Box::new(rows) })
+    }
+
+    /// The rows of a data frame. Messages call it `name`.
+    #[doc(hidden)]
+    pub fn frame(name: &str, frame: impl Frame + 'a) -> Self {
+        Self::new(name, Origin::Frame(Box::new(frame)))
     }
 
     /// Takes cells that hold `text`, such as `NA`, as missing values too.
@@ -117,6 +125,7 @@ impl<'a> Data<'a> {
                 .map(RowStream::Sheet),
             Origin::Reader(input) => Sheet::open_with(input, &hints).map(RowStream::Sheet),
             Origin::Memory { header, rows } => Ok(RowStream::Memory { header, rows }),
+            Origin::Frame(frame) => Ok(RowStream::Frame(FrameRows::new(frame))),
         };
         RowReader::new(name, stream, missing, is_live)
     }

@@ -67,9 +67,7 @@ impl Learner {
         settings: &Settings,
         watch: &mut Watch<'_>,
     ) -> Result<Option<Convergence>, Error> {
-        if !self.training.finish().map_err(|fault| fault.diagnostic(&self.files))?
-            && self.real_training.records.is_empty()
-        {
+        if !self.has_incomplete_rows()? && self.partitions.is_none() {
             return Ok(None);
         }
         self.write_out_inferred_targets()?;
@@ -105,6 +103,12 @@ impl Learner {
         });
         self.restore_sparse_targets();
         Ok(fit)
+    }
+
+    /// Whether any of its own rows call for EM. It is called after the last of them.
+    pub(super) fn has_incomplete_rows(&mut self) -> Result<bool, Diagnostic> {
+        let has_spooled = self.training.finish().map_err(|fault| fault.diagnostic(&self.files))?;
+        Ok(has_spooled || !self.real_training.records.is_empty())
     }
 
     /// Scores the held-out rows, if there are any, under the tables as they will be written. A row
@@ -182,13 +186,10 @@ impl Learner {
 
     /// One pass under the current tables. The last result is the weight of the spooled rows.
     fn expect(&mut self, run: u32, iteration: u32) -> Result<(Iteration, Expected, f64), Error> {
-        let targets = self.targets.iter().filter(|target| target.inferred);
-        let members = targets.flat_map(|target| {
-            target.members.iter().map(|it| (it.term, vec![0.0; target.counted.len()]))
-        });
-        let (terms, mut expected): (Vec<_>, Expected) = members.unzip();
+        let (terms, mut expected) = self.nothing_expected();
         let [mut log_likelihood, rows] = match self.has_reals {
             true => self.expect_with_reals(&terms, &mut expected)?,
+            false if self.partitions.is_some() => self.expect_of_partitions(&mut expected)?,
             false => self.expect_of_the_spool(&terms, &mut expected)?,
         };
         let [of_counted, mut log_prior] = self.log_likelihoods_of_sums();
@@ -217,8 +218,17 @@ impl Learner {
         Ok((Iteration { run, iteration, log_likelihood, objective }, expected, rows))
     }
 
+    /// Each term that is inferred, and counts of zero for it.
+    pub(super) fn nothing_expected(&self) -> (Vec<TermId>, Expected) {
+        let targets = self.targets.iter().filter(|target| target.inferred);
+        let members = targets.flat_map(|target| {
+            target.members.iter().map(|it| (it.term, vec![0.0; target.counted.len()]))
+        });
+        members.unzip()
+    }
+
     /// Adds the `expected` counts of `terms`, and returns the log-likelihood of the rows and their weight.
-    fn expect_of_the_spool(
+    pub(super) fn expect_of_the_spool(
         &mut self,
         terms: &[TermId],
         expected: &mut Expected,

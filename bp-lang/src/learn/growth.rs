@@ -52,6 +52,16 @@ impl Growth {
         }
     }
 
+    /// For each open variable, one more than its largest value so far.
+    pub fn reached(&self) -> impl Iterator<Item = u32> {
+        self.reached.iter().map(|it| it.1)
+    }
+
+    /// Takes over what another learner of the same program has [`reached`](Self::reached).
+    pub fn reach(&mut self, other: Vec<u32>) {
+        self.reached.iter_mut().zip(other).for_each(|((_, own), other)| *own = other.max(*own));
+    }
+
     /// Takes over the sizes of the variables of `other` that have the same names.
     pub fn cover(&mut self, model: &Model, other: &Model) {
         for (var, reached) in &mut self.reached {

@@ -13,6 +13,7 @@ mod from_tables;
 mod growth;
 mod members;
 mod merge;
+pub(crate) mod partitions;
 mod read;
 mod reals;
 mod rewrite;
@@ -36,6 +37,7 @@ pub use self::em::{Convergence, HeldOut};
 pub(crate) use self::from_tables::text_with_counts;
 use self::growth::Growth;
 use self::members::Member;
+use self::partitions::Partitions;
 pub(crate) use self::read::{ExampleSink, read_weight};
 use self::reals::{RealRows, RealTarget};
 pub(crate) use self::settings::Settings;
@@ -106,6 +108,8 @@ pub(crate) struct Learner {
     files: Vec<String>,
     training: Spool,
     held_out: Spool,
+    /// Where the incomplete rows are, if they lie on other machines.
+    partitions: Option<Box<dyn Partitions>>,
     /// What the rows of the current file are for.
     purpose: Purpose,
     /// The rows that left out something which nothing lets us infer.
@@ -265,11 +269,15 @@ impl Learner {
 
     /// Gives the target at `index` the table for `counts`.
     fn estimate(&mut self, index: usize, counts: &[f64]) {
-        let Target { term, estimator, members, .. } = &self.targets[index];
+        let Target { term, estimator, .. } = &self.targets[index];
         let table = estimator.table(&self.model, self.model.term(*term), counts.iter().copied());
-        for Member { term, vars } in members {
+        self.set_table(index, &table.weights);
+    }
+
+    fn set_table(&mut self, index: usize, weights: &Arc<[Weight]>) {
+        for Member { term, vars } in &self.targets[index].members {
             self.model.term_mut(*term).form =
-                Form::Table(Table { vars: vars.clone(), weights: Arc::clone(&table.weights) });
+                Form::Table(Table { vars: vars.clone(), weights: Arc::clone(weights) });
         }
     }
 

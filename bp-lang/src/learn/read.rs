@@ -122,7 +122,9 @@ pub(super) fn read_examples(
     let threads = settings.threads.min(MOST_THREADS);
     pipeline::run(threads, fill, || |batch: &mut ValueBatch| decoder.look_up(batch), count)?;
 
-    totals.end().map_err(in_file)?;
+    if !settings.is_partition {
+        totals.end().map_err(in_file)?;
+    }
     sink.end_file()?;
 
     examples

@@ -20,6 +20,8 @@ pub(crate) struct Settings {
     pub iterations: u32,
     pub tolerance: f64,
     pub threads: usize,
+    /// Whether the rows are a partition, whose last row is like any other.
+    pub is_partition: bool,
 }
 
 impl Default for Settings {
@@ -35,6 +37,7 @@ impl Default for Settings {
             iterations: 500,
             tolerance: 1e-10,
             threads: 1,
+            is_partition: false,
         }
     }
 }

@@ -31,7 +31,7 @@ pub(super) struct SparseTarget {
     /// The counts that the program had, with those that were merged in.
     pub earlier: SeenEntries,
     /// The counts of this run.
-    counted: SeenEntries,
+    pub counted: SeenEntries,
     /// Whether a spooled row bears on it, and leaves out one of its variables.
     pub inferred: bool,
 }

@@ -91,6 +91,7 @@ impl Learner {
             files: Vec::new(),
             purpose: Purpose::Training,
             partial_rows: 0,
+            partitions: None,
             model,
             source: program.source.clone(),
             constants: program.constants.clone(),

@@ -56,8 +56,12 @@ impl Watch<'_> {
     pub fn tell(&mut self, event: LessonEvent<'_>) -> Result<(), Diagnostic> {
         self.listener.iter_mut().for_each(|listener| listener(event));
         match self.stop.load(Ordering::Relaxed) {
-            true => Err(Diagnostic::error(STOPPED, "the work was stopped before it had a result")),
+            true => Err(stopped()),
             false => Ok(()),
         }
     }
+}
+
+pub(super) fn stopped() -> Diagnostic {
+    Diagnostic::error(STOPPED, "the work was stopped before it had a result")
 }

@@ -6,7 +6,18 @@ use std::ops::AddAssign;
 use crate::syntax::cell;
 
 /// A count or a weight, to 18 decimal places. Sums are exact, so their order never matters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 pub struct Count(u128);
 
 impl Count {

@@ -102,17 +102,27 @@ impl Row {
 
     /// A row that comes from no file.
     pub(crate) fn of_cells(line: u64, cells: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        let mut row = Self { line, kind: Kind::EmptyCells, ..Self::default() };
-        for cell in cells {
-            if row.text.len() + cell.as_ref().len() > limits::ROW_BYTES {
-                row.spoil(Fault::TooLong);
-                break;
-            }
-            // No file gives the cells their places, so their numbers stand in for those.
-            let number = row.cells.len();
-            row.push(cell.as_ref(), number..number + 1, !cell.as_ref().is_empty());
-        }
+        let mut row = Self::default();
+        row.begin_cells(line);
+        cells.into_iter().for_each(|cell| row.add_cell(cell.as_ref()));
         row
+    }
+
+    /// Empties it for cells that come from no file.
+    pub(crate) fn begin_cells(&mut self, line: u64) {
+        self.restart(0, line);
+        self.kind = Kind::EmptyCells;
+    }
+
+    pub(crate) fn add_cell(&mut self, cell: &str) {
+        if self.text.len() + cell.len() > limits::ROW_BYTES {
+            self.spoil(Fault::TooLong);
+        }
+        if !matches!(self.kind, Kind::Bad(_)) {
+            // No file gives the cells their places, so their numbers stand in for those.
+            let number = self.cells.len();
+            self.push(cell, number..number + 1, !cell.is_empty());
+        }
     }
 
     /// The line of the file on which the row starts, from 1.

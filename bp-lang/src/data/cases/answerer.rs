@@ -9,7 +9,7 @@ use bp_runtime::{Asker, Input, Plan};
 use super::columns::{CaseColumns, saying_nothing};
 use crate::base::diagnostic::codes::{TOO_COSTLY, TOO_LARGE};
 use crate::base::diagnostic::{Diagnostic, Error};
-use crate::compile::phases;
+
 use crate::compile::plan::Cost;
 use crate::compile::reals::is_linear;
 use crate::data::bad_data;
@@ -79,9 +79,8 @@ impl<'a> Answerer<'a> {
             require_trackable(&query, wanted)?;
             columns.notes.extend(query.matches_moments().then(|| "these answers are not exact: the filter keeps one normal for each discrete state, by matching moments".to_owned()));
         }
-        let compiles =
-            (has_joint_table || query.is_filter()) && !query.is_of_all() && !query.has_reals();
-        let plan = compiles.then(|| phases::compile(&query.model, &query.question, &query.options));
+        let compiles = (has_joint_table || query.is_filter()) && !query.has_reals();
+        let plan = compiles.then(|| query.compiled()).flatten();
         // A formula may be too large for a plan, and yet not for one case, which needs only part of it.
         let has_formula = || query.model.has_large_formula();
         let is_too_large = |error: &Error| {

@@ -15,7 +15,7 @@ use crate::infer::query::{Finding, Query};
 
 /// The known variables that the rows give.
 pub(super) struct CaseColumns<'a> {
-    columns: Vec<CaseColumn<'a>>,
+    pub columns: Vec<CaseColumn<'a>>,
     /// The known variables that neither a column nor the query gives, by position.
     pub absent: Vec<usize>,
     pub notes: Vec<String>,
@@ -24,15 +24,16 @@ pub(super) struct CaseColumns<'a> {
     kept: Vec<(String, usize)>,
     format: CellFormat,
     width: usize,
+    is_frame: bool,
 }
 
-struct CaseColumn<'a> {
-    position: usize,
+pub(super) struct CaseColumn<'a> {
+    pub position: usize,
     /// The position of its variable among the known ones.
-    known: usize,
-    variable: &'a Variable,
-    input: Input,
-    cells: CellReader<'a>,
+    pub known: usize,
+    pub variable: &'a Variable,
+    pub input: Input,
+    pub cells: CellReader<'a>,
 }
 
 impl<'a> CaseColumns<'a> {
@@ -100,12 +101,14 @@ impl<'a> CaseColumns<'a> {
             kept,
             format: rows.format.clone(),
             width: names.names.len(),
+            is_frame: rows.is_frame(),
         })
     }
 
     /// Whether a row of this kind is a case, rather than blank space.
     pub fn is_case(&self, kind: Kind) -> bool {
         match kind {
+            _ if self.is_frame => true,
             Kind::EmptyLine => self.width == 1,
             Kind::EmptyCells => {
                 let all_may_be_blank = self.columns.iter().all(|column| may_be_blank(column.input));

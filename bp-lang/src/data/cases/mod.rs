@@ -2,6 +2,7 @@
 
 mod all;
 mod answerer;
+mod batch;
 mod columns;
 mod reader;
 mod request;
@@ -15,6 +16,7 @@ use std::fmt;
 
 pub use self::all::AllCases;
 use self::answerer::Answerer;
+pub use self::batch::{BatchColumn, Batching};
 use self::columns::CaseColumns;
 use self::reader::CaseReader;
 pub use self::request::CaseRequest;
@@ -87,6 +89,12 @@ impl<'a> Cases<'a> {
     /// What a person should know about the columns, such as those that are ignored.
     pub fn notes(&self) -> &[String] {
         &self.answerer.columns.notes
+    }
+
+    /// A faster way to their distributions, for a caller that has the columns at hand.
+    #[doc(hidden)]
+    pub fn batching(&self) -> Option<Batching<'_>> {
+        Batching::of(&self.answerer)
     }
 
     /// Shows `visit` each result in order, and stops at its first error. A case that has no answer

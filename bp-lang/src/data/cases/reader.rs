@@ -35,6 +35,9 @@ impl<'a> CaseReader<'a> {
     /// What to say once all is read. A row of empty cells may be a case or a spreadsheet's blank
     /// space, so the choice is stated.
     pub fn notes(&self, columns: &CaseColumns<'_>) -> Vec<String> {
+        if self.rows.is_frame() {
+            return Vec::new();
+        }
         let fate = if columns.is_case(Kind::EmptyCells) {
             "each is a case with every value missing"
         } else {

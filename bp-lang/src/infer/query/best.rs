@@ -39,6 +39,12 @@ impl<'a> Best<'a> {
         Self::new(value, crate::model::normal::from_log(log).wide())
     }
 
+    /// See [`JointValue::numbers`].
+    #[doc(hidden)]
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        self.value.numbers()
+    }
+
     /// The value of the searched real called `variable`.
     pub fn real(&self, variable: &str) -> Option<f64> {
         self.value.real(variable)

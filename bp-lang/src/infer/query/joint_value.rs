@@ -35,6 +35,14 @@ impl<'a> JointValue<'a> {
         self.real_at(self.variables.iter().position(|it| it.name() == variable)?)
     }
 
+    /// The index of each variable's value, or for a real the value itself.
+    #[doc(hidden)]
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        let number =
+            |(position, &index): (usize, &usize)| self.real_at(position).unwrap_or(index as f64);
+        self.indices.iter().enumerate().map(number)
+    }
+
     fn real_at(&self, position: usize) -> Option<f64> {
         self.reals
             .get(position)

@@ -33,7 +33,7 @@ use std::sync::{Arc, OnceLock};
 pub use best::Best;
 use bp_runtime::compiler::{NameIndex, Runner, printable};
 use bp_runtime::number::Wide;
-use bp_runtime::{Answer, Input, Variable};
+use bp_runtime::{Answer, Input, Plan, Variable};
 pub use draws::Draws;
 pub(crate) use estimate::offer_estimate;
 pub use finding::{Estimate, Finding, LikelyBound, Wanted};
@@ -76,6 +76,8 @@ pub struct Query<'a> {
     /// How many values each of `known` has.
     sizes: Vec<u32>,
     monitor: Monitor,
+    /// The plan of its question, once many cases have needed one. Its clones share it.
+    compiled: Arc<OnceLock<Result<Plan, Error>>>,
     pub(crate) approximation: Option<Approximation>,
     has_reals: bool,
     weigher: reals::KeptWeigher,
@@ -152,6 +154,7 @@ impl Query<'_> {
             by_name: NameIndex::new(&known),
             sizes: known.iter().map(|known| known.0.values().count() as u32).collect(),
             monitor: Monitor::default(),
+            compiled: Arc::default(),
             decisions: None,
             whole: Arc::clone(model),
             known,
@@ -222,6 +225,12 @@ impl Query<'_> {
 
     pub(crate) fn is_of_all(&self) -> bool {
         self.of_all
+    }
+
+    /// The plan of its question. A query of all variables has none, since its question can change.
+    pub(crate) fn compiled(&self) -> Option<Result<Plan, Error>> {
+        let compile = || phases::compile(&self.model, &self.question, &self.options);
+        (!self.of_all).then(|| self.compiled.get_or_init(compile).clone())
     }
 
     fn planned_distribution(&self) -> Result<Answer<'_>, Error> {

@@ -75,7 +75,7 @@ impl Query<'_> {
         }
         let following = policy::followed(&self.whole, &self.options)?;
         let model = following.with_interventions(self.question.interventions(&self.whole)).into();
-        Ok(Cow::Owned(Self { model, ..self.clone() }))
+        Ok(Cow::Owned(Self { model, compiled: Default::default(), ..self.clone() }))
     }
 
     /// The entropy of each candidate, less its mean entropy given an outcome. Those have the probabilities `p`.

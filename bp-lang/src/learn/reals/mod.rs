@@ -25,7 +25,7 @@ pub(super) struct RealTarget {
     /// Those that the program had, with those that were merged in.
     earlier: Vec<Sums>,
     /// Those of this run.
-    counted: Vec<Sums>,
+    pub counted: Vec<Sums>,
     /// Whether the incomplete rows bear on it.
     pub inferred: bool,
     /// What EM expects of those rows now, and what it expected when it fitted the current lines.

@@ -53,7 +53,7 @@ pub(super) struct Spool {
     cells: Vec<u8>,
     unfinished: UnfinishedEpisodes,
     /// For each variable, whether some row gives it and whether some row does not.
-    given: Vec<[bool; 2]>,
+    pub given: Vec<[bool; 2]>,
 }
 
 impl Spool {

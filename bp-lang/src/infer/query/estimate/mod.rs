@@ -63,6 +63,7 @@ impl Query<'_> {
     /// distribution, marginals and best value. The other methods stay exact.
     pub fn approximate(&mut self, settings: Approximation) {
         self.options = settings.limits(&self.options);
+        self.compiled = Default::default();
         self.approximation = Some(settings);
     }
 

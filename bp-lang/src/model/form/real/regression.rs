@@ -32,7 +32,7 @@ pub(crate) struct Learning {
 }
 
 /// All that least squares needs of some rows. The columns are the real parents, and then the left side.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Sums {
     pub rows: f64,
     pub means: Vec<f64>,
