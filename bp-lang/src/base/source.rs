@@ -57,6 +57,7 @@ impl<'a> WithConstants<'a> {
 
     /// [Sets](Self::set) each of `constants`.
     #[must_use]
+    #[doc(hidden)]
     pub fn set_all(self, constants: &[(String, String)]) -> Self {
         constants.iter().fold(self, |loader, (name, value)| loader.set(name, value))
     }

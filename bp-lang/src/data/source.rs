@@ -81,6 +81,7 @@ impl<'a> Data<'a> {
     /// Whether the rows arrive over time, as from a program on a pipe that waits for each answer. No
     /// case then waits for later ones to fill a batch.
     #[must_use]
+    #[doc(hidden)]
     pub fn live(mut self, is_live: bool) -> Self {
         self.is_live = is_live;
         self

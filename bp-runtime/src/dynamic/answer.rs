@@ -75,6 +75,7 @@ impl<'a> Answer<'a> {
     /// # Panics
     /// If there is none.
     #[inline]
+    #[doc(hidden)]
     pub fn outcome(&self, index: usize) -> Outcome<'a> {
         Outcome { searched: self.searched, index, p: self.probabilities[index] }
     }

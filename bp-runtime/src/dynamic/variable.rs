@@ -74,6 +74,7 @@ pub enum Input {
 
 impl Input {
     /// Whether a call gives a weight for each value, rather than one value.
+    #[doc(hidden)]
     pub fn takes_weights(self) -> bool {
         !matches!(self, Self::Value | Self::OptionalValue)
     }

@@ -27,6 +27,7 @@ pub struct Approximation {
 /// How far an estimate has got. From the first such report on, a stop gives a result.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Progress {
     /// The decimal logarithm of the ratio of the upper bound to the lower, if both are known.
     pub log10_gap: Option<f64>,
@@ -62,6 +63,7 @@ impl Approximation {
     }
 
     /// Calls `report` when a search begins, and after each of its rounds.
+    #[doc(hidden)]
     pub fn on_progress(mut self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.on_progress = Some(Arc::new(report));
         self

@@ -63,6 +63,7 @@ impl Query<'_> {
 
     /// Sets the values in a UAI evidence file, whose indices count the program's variables and values in
     /// declared order. None of those variables may be set already. It returns the file's warnings.
+    #[doc(hidden)]
     pub fn set_from_file(
         &mut self,
         path: impl AsRef<Path>,
@@ -81,6 +82,7 @@ impl Query<'_> {
 
     /// Makes a query of all variables search only those in a UAI query file, whose indices count the
     /// program's variables in declared order.
+    #[doc(hidden)]
     pub fn search_from_file(
         &mut self,
         path: impl AsRef<Path>,

@@ -68,6 +68,7 @@ impl Query<'_> {
     }
 
     /// Whether [`find`](Self::find) gives an [`Estimate`] of what is `wanted`.
+    #[doc(hidden)]
     pub fn estimates(&self, wanted: Wanted) -> bool {
         self.approximation.is_some()
             && matches!(wanted, Wanted::Distribution | Wanted::Marginals | Wanted::Best)
