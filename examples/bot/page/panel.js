@@ -1,45 +1,31 @@
-// Everything on the page but the arena. Names from files are only ever set as text.
+// The header, the banner, and the panel beside the arena.
+
+import { $, element, fill, setNotice, setText } from "./dom.js";
 
 const SENSORS = {
+  S: "previous behaviour",
   H: "health",
   W: "own weapon",
   OW: "opponent's weapon",
   HN: "heard a noise",
   NE: "close enemies",
-  PW: "a weapon is close",
-  PH: "a health pack is close",
+  PW: "weapon close",
+  PH: "health pack close",
 };
-
-const $ = (id) => document.getElementById(id);
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-// Rewriting the same text would lose the reader's selection.
-function setText(target, text) {
-  if (target.textContent !== text) target.textContent = text;
-}
-
-function setNotice(target, text) {
-  setText(target, text ?? "");
-  target.hidden = !text;
-}
-
-// Rebuilds `list` from `entries`, but only if they have changed.
-function fill(list, entries, make) {
-  const key = JSON.stringify(entries);
-  if (list.dataset.key === key) return;
-  list.dataset.key = key;
-  list.replaceChildren(...entries.map(make));
-}
 
 function percent(p) {
   if (p === 0) return "0";
   if (p < 0.0005) return "<0.1%";
   return p > 0.9995 && p < 1 ? ">99.9%" : `${(100 * p).toFixed(1)}%`;
+}
+
+function banner({ mode, lesson, paused, hasControls, fighters, guest }) {
+  if (paused) return "Paused";
+  if (lesson && !lesson.file) {
+    if (!hasControls) return "Waiting for the teacher";
+    return mode === "select" ? "Choose a behaviour to begin" : "Run or fire to begin";
+  }
+  return fighters[guest].body ? null : "Killed. Back in a moment…";
 }
 
 export class Panel {
@@ -59,24 +45,25 @@ export class Panel {
       return { state, button, bar, p };
     });
     for (const [name, meaning] of Object.entries(SENSORS)) {
-      $("senses").append(element("dt", {}, element("code", {}, name), meaning), element("dd", { id: name }));
+      const effect = element("dd", { id: `why-${name}`, className: "effect" });
+      const value = element("dd", { id: name, className: "value" });
+      $("senses").append(element("dt", { title: meaning }, element("code", {}, name), meaning), value, effect);
     }
   }
 
-  show(view, paused) {
-    this.showMode(view);
+  show(view) {
+    this.showControls(view);
     this.showDecision(view);
+    this.showWhy(view);
     this.showScores(view);
-    const dead = !view.fighters[view.guest].body;
-    setNotice($("banner"), paused ? "Paused" : dead ? "Killed. Back in a moment…" : null);
-    setNotice($("mistake"), view.fault ?? (view.mistake && `${view.mistake}\n\nThe bot keeps its old tables.`));
+    setNotice($("banner"), banner(view));
   }
 
   showLost() {
     setNotice($("banner"), "The game has stopped. Any recording is in its file.");
   }
 
-  showMode({ mode, bots, chosen, lesson, saved }) {
+  showControls({ mode, bots, chosen, hasControls, paused, speed }) {
     document.body.className = mode;
     for (const button of document.querySelectorAll("[data-mode]")) {
       button.setAttribute("aria-pressed", button.dataset.mode === mode);
@@ -85,20 +72,18 @@ export class Panel {
     $("bot-choice").hidden = mode !== "watch";
     fill($("bots"), bots.map((name, index) => [name, index === chosen]), ([name, selected]) =>
       element("option", { selected }, name));
-
-    $("lesson").hidden = !lesson;
-    if (lesson) {
-      const seconds = Math.floor(lesson.rows / 10);
-      setText($("duration"), `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")}`);
-      setText($("file"), lesson.file);
+    // Only a change is shown, so that a list which is open keeps what the user is pointing at.
+    if (this.speed !== speed) $("pace").value = this.speed = speed;
+    $("pause").setAttribute("aria-pressed", paused);
+    $("watching").hidden = hasControls;
+    for (const control of document.querySelectorAll("header :is(button, select), #finish, #discard, #dismiss")) {
+      control.disabled = !hasControls;
     }
-    $("saved").hidden = saved.length === 0;
-    fill($("files"), saved, (path) => element("li", {}, element("code", {}, path)));
   }
 
-  showDecision({ mode, state: current, next, impossible, senses }) {
+  showDecision({ mode, hasControls, state: current, next, impossible, senses }) {
     this.states.forEach(({ state, button, bar, p }, index) => {
-      button.disabled = mode !== "select";
+      button.disabled = mode !== "select" || !hasControls;
       button.setAttribute("aria-pressed", state === current);
       bar.style.width = `${100 * (next?.[index] ?? 0)}%`;
       setText(p, next ? percent(next[index]) : "");
@@ -110,6 +95,19 @@ export class Panel {
     for (const [name, value] of senses) {
       setText($(name), value);
       $(name).dataset.value = value;
+    }
+  }
+
+  showWhy({ mode, why }) {
+    const hint = mode === "select" ? "pause for the pupil's reasons" : "";
+    setText($("why"), why ? `why ${why.best}: effect on its odds` : hint);
+    for (const name of Object.keys(SENSORS)) {
+      const { verdict = "", without = null } = why?.effects.find((it) => it.variable === name) ?? {};
+      const cell = $(`why-${name}`);
+      // The reason why an effect is not measured is too long for the column.
+      setText(cell, without === null && verdict ? "–" : verdict);
+      cell.title = without === null ? verdict : `Without ${name}, ${why.best} would have ${percent(without)}`;
+      cell.dataset.sign = verdict.charAt(0);
     }
   }
 

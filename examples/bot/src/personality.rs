@@ -1,16 +1,24 @@
 //! A personality is any program that extends `bot.bp`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use bp_lang::{Input, Plan, Program, TableSet, Watcher};
+use bp_lang::{Input, Plan, Program, Watcher};
 use bp_runtime::Distribution;
 
 use crate::model::{self, Senses, State};
 use crate::{models, senses};
 
 #[derive(Clone)]
-pub enum Personality {
+pub struct Personality {
+    /// What it was made from, which can say why it decides as it does.
+    pub program: Arc<Program>,
+    decider: Decider,
+}
+
+#[derive(Clone)]
+enum Decider {
     /// Tables for the code that the macro generated from `bot.bp`.
     Tables(model::Tables),
     /// A plan that was compiled at run time, for a program that changes the terms or the question.
@@ -20,21 +28,15 @@ pub enum Personality {
 impl Personality {
     /// The distribution of the next behaviour, unless the tables rule out these senses.
     pub fn decide(&self, senses: Senses) -> Option<Distribution<State, 6>> {
-        match self {
-            Self::Tables(tables) => model::decide_with(tables, senses).ok(),
-            Self::Plan(plan) => {
+        match &self.decider {
+            Decider::Tables(tables) => model::decide_with(tables, senses).ok(),
+            Decider::Plan(plan) => {
                 let mut known = senses::to_pairs(senses).to_vec();
                 known.retain(|(name, _)| plan.known().iter().any(|it| it.0.name() == *name));
                 let answer = plan.ask(&known).ok()?;
                 Distribution::from_weights(answer.probabilities().try_into().ok()?).ok()
             }
         }
-    }
-
-    pub fn from_tables(set: &TableSet) -> anyhow::Result<Self> {
-        let mut tables = model::Tables::new();
-        tables.load(set)?;
-        Ok(Self::Tables(tables))
     }
 
     /// Checks that the bot can ask `program`, and uses the generated code for it where possible.
@@ -66,7 +68,10 @@ impl Personality {
             );
         }
         let set = program.table_set().ok().filter(|_| plan.known() == usual.known());
-        Ok(set.and_then(|set| Self::from_tables(&set).ok()).unwrap_or(Self::Plan(plan)))
+        let mut tables = model::Tables::new();
+        let fits = set.is_some_and(|set| tables.load(&set).is_ok());
+        let decider = if fits { Decider::Tables(tables) } else { Decider::Plan(plan) };
+        Ok(Self { program: Arc::new(program.clone()), decider })
     }
 }
 
@@ -150,6 +155,7 @@ mod tests {
         assert!(source.load().is_err() && !source.has_changed());
         save("bot.bp", models::text("bot.bp").unwrap());
         assert!(source.has_changed());
-        assert!(matches!(source.load(), Ok(Personality::Tables(_))) && !source.has_changed());
+        assert!(matches!(source.load().unwrap().decider, Decider::Tables(_)));
+        assert!(!source.has_changed());
     }
 }

@@ -59,16 +59,30 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, game):
-    """Fails the test if the page has an error or asks for anything from elsewhere."""
-    page = browser.new_page(viewport={"width": 900, "height": 700})
-    faults, urls = [], []
-    page.on("pageerror", faults.append)
-    page.on("console", lambda it: "Security Policy" in it.text and faults.append(it))
-    page.on("request", lambda request: urls.append(request.url))
-    page.goto(game.url)
-    expect(page.locator("body")).to_have_class("watch")
-    yield page
-    page.close()
+def open_page(browser, game):
+    """Fails the test if a page has an error or asks for anything from elsewhere."""
+    pages, faults, urls = [], [], []
+
+    def open_page():
+        # Half of a small screen, as beside an editor.
+        page = browser.new_page(viewport={"width": 683, "height": 650})
+        pages.append(page)
+        page.on("pageerror", faults.append)
+        page.on(
+            "console", lambda it: "Security Policy" in it.text and faults.append(it)
+        )
+        page.on("request", lambda request: urls.append(request.url))
+        page.goto(game.url)
+        expect(page.locator("nav [aria-pressed=true]")).to_have_count(1)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
     assert faults == []
     assert [url for url in urls if not url.startswith(game.url)] == []
+
+
+@pytest.fixture
+def page(open_page):
+    return open_page()

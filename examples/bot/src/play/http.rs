@@ -2,23 +2,26 @@
 
 use std::net::TcpListener;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use oxhttp::model::header::{CONTENT_LENGTH, HOST, ORIGIN};
 use oxhttp::model::{Body, HeaderMap, Method, Request, Response};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::session::{Controls, Order};
+use super::pages::Page;
+use super::post::Post;
 use super::{Session, view};
 
 /// The path, the media type and the text of each file of the page.
-const FILES: [(&str, &str, &str); 5] = [
+const FILES: [(&str, &str, &str); 7] = [
     ("/", "text/html", include_str!("../../page/index.html")),
     ("/style.css", "text/css", include_str!("../../page/style.css")),
     ("/main.js", "text/javascript", include_str!("../../page/main.js")),
     ("/arena.js", "text/javascript", include_str!("../../page/arena.js")),
     ("/panel.js", "text/javascript", include_str!("../../page/panel.js")),
+    ("/notes.js", "text/javascript", include_str!("../../page/notes.js")),
+    ("/dom.js", "text/javascript", include_str!("../../page/dom.js")),
 ];
 const POLICY: &str = "default-src 'self'; img-src data:; frame-ancestors 'none'";
 const MAX_BODY_BYTES: u64 = 1024;
@@ -26,16 +29,12 @@ const MAX_BODY_BYTES: u64 = 1024;
 /// The game's end of the server. Each connection has its own thread, which hands the game only
 /// requests that have arrived whole, so a slow connection cannot stall the game.
 pub struct PageServer {
-    /// What the page has posted, each with the way to send the next frame back.
-    posts: Receiver<(Post, Sender<Value>)>,
+    posts: Receiver<Delivery>,
     port: u16,
 }
 
-/// What the page sends to the game.
-enum Post {
-    Controls(Controls),
-    Order(Order),
-}
+/// Who has posted what, and the way to send the next frame back.
+type Delivery = (Page, Post, Sender<Value>);
 
 /// An HTTP status, and the reason for it.
 type HttpError = (u16, String);
@@ -67,14 +66,11 @@ impl PageServer {
         page_url(self.port)
     }
 
-    /// Applies the page's next post to `session` and sends a frame back, if a post comes in time.
+    /// Applies the next post to `session` and sends a frame back, if a post comes in time.
     pub fn answer_next(&self, session: &mut Session, timeout: Duration) {
-        let Ok((post, reply)) = self.posts.recv_timeout(timeout) else { return };
-        match post {
-            Post::Controls(controls) => session.control(controls),
-            Post::Order(order) => session.obey(order),
-        }
-        _ = reply.send(view::frame(session));
+        let Ok((page, post, reply)) = self.posts.recv_timeout(timeout) else { return };
+        session.receive(page, post, Instant::now());
+        _ = reply.send(view::frame(session, page));
     }
 }
 
@@ -82,7 +78,7 @@ impl PageServer {
 fn route(
     request: &mut Request<Body>,
     port: u16,
-    game: &Sender<(Post, Sender<Value>)>,
+    game: &Sender<Delivery>,
 ) -> Result<(&'static str, String), HttpError> {
     if !is_from_own_page(request.headers(), port) {
         return Err((403, format!("This server answers only its own page, {}", page_url(port))));
@@ -90,15 +86,17 @@ fn route(
     if request.body().len().is_some_and(|length| length > MAX_BODY_BYTES) {
         return Err(body_too_long());
     }
+    let page = parse_page(request.uri().query())?;
     let ask_game = |post| {
         let (reply, frame) = mpsc::channel();
-        _ = game.send((post, reply));
+        _ = game.send((page, post, reply));
         frame.recv().map_err(|_| (503, "The game has ended".to_owned()))
     };
     let json = match (request.method(), request.uri().path()) {
         (&Method::GET, "/map") => view::map(),
         (&Method::POST, "/frame") => ask_game(Post::Controls(parse_body(request)?))?,
         (&Method::POST, "/order") => ask_game(Post::Order(parse_body(request)?))?,
+        (&Method::POST, "/leave") => ask_game(Post::Leave)?,
         (method, path) => {
             let file = FILES.iter().find(|file| method == Method::GET && file.0 == path);
             let &(_, media_type, text) = file.ok_or((404, "Not found".into()))?;
@@ -122,6 +120,12 @@ fn is_from_own_page(headers: &HeaderMap, port: u16) -> bool {
     };
     let is_own_origin = |origin: &str| origin.strip_prefix("http://").is_some_and(is_own_host);
     values(HOST).count() == 1 && values(HOST).all(is_own_host) && values(ORIGIN).all(is_own_origin)
+}
+
+/// Each page picks a number for itself, and posts with `?page=NUMBER`.
+fn parse_page(query: Option<&str>) -> Result<Page, HttpError> {
+    let number = query.and_then(|query| query.strip_prefix("page=")).map_or(Ok(0), str::parse);
+    number.map(Page).map_err(|_| (400, "`page` must be a whole number".into()))
 }
 
 fn parse_body<T: DeserializeOwned>(request: &mut Request<Body>) -> Result<T, HttpError> {

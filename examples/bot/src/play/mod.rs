@@ -1,8 +1,17 @@
 //! `bot play`: the arena on a page, to watch the bot and to teach it.
 
+mod faults;
+mod folder;
 mod http;
+mod lineup;
+mod pages;
+mod post;
+mod reasons;
+mod review;
 mod session;
 mod teaching;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::net::TcpListener;
@@ -13,8 +22,6 @@ pub use session::Session;
 
 use crate::arena::TICK;
 
-/// The game waits, and the lesson is saved, when no page has asked for a frame for this long.
-const UNWATCHED_AFTER: Duration = Duration::from_secs(1);
 /// After a stall the game makes up at most this many seconds, so that it does not race.
 const MAX_CATCH_UP: f32 = 0.25;
 
@@ -29,9 +36,7 @@ pub fn play(mut session: Session, listener: TcpListener, stop: &AtomicBool) -> a
     while !stop.load(Ordering::Relaxed) {
         server.answer_next(&mut session, Duration::from_millis(10));
         session.reload();
-        if session.watched_at.take_if(|at| at.elapsed() > UNWATCHED_AFTER).is_some() {
-            session.checkpoint();
-        }
+        session.notice_silence(Instant::now());
         let passed = std::mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f32();
         behind += passed.min(MAX_CATCH_UP) * session.pace();
         while behind >= TICK {
@@ -39,5 +44,5 @@ pub fn play(mut session: Session, listener: TcpListener, stop: &AtomicBool) -> a
             session.tick();
         }
     }
-    session.finish().map(drop)
+    session.finish()
 }

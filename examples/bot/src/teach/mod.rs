@@ -3,8 +3,10 @@
 
 pub mod bayesian;
 pub mod compare;
+pub mod coverage;
 pub mod heuristic;
 pub mod lesson;
+pub mod prior;
 pub mod recording;
 pub mod scripted;
 mod sheet;
@@ -14,8 +16,8 @@ use std::path::{Path, PathBuf};
 use lesson::{Example, Pupil};
 use recording::Frame;
 
-use crate::files;
 use crate::model::State;
+use crate::{files, models};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Recogniser {
@@ -42,7 +44,7 @@ impl Recogniser {
         }
     }
 
-    fn lesson_beside(self, recording: &Path) -> PathBuf {
+    pub fn lesson_beside(self, recording: &Path) -> PathBuf {
         let mut name = recording.file_stem().unwrap_or_default().to_owned();
         name.push(format!("-{}.csv", self.name()));
         recording.with_file_name(name)
@@ -53,39 +55,36 @@ impl Recogniser {
     }
 }
 
-/// Writes a lesson and a personality for each recogniser, beside the recording. Returns the paths
-/// of the personalities.
-pub fn recognise(frames: &[Frame], recording: &Path) -> anyhow::Result<Vec<PathBuf>> {
+/// Writes a lesson and a personality for each recogniser, beside the recording, and a `bot.bp` if
+/// the folder has none. Returns the paths of the personalities.
+///
+/// The files may exist already, and may have been edited. One that would change is kept under a new
+/// name.
+pub fn recognise_again(frames: &[Frame], recording: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let base = recording.with_file_name("bot.bp");
+    if !base.exists() {
+        files::write(&base, models::text("bot.bp")?)?;
+    }
     let write = |recogniser: Recogniser| {
         let path = recogniser.lesson_beside(recording);
+        let personality = path.with_extension("bp");
         let lesson = recogniser.lesson(frames)?;
-        files::write(&path, &lesson::csv(&lesson))?;
-        Pupil::taught(&lesson)?.save_beside(&path)
+        replace_keeping_old(&path, &lesson::csv(&lesson))?;
+        replace_keeping_old(&personality, &Pupil::taught_beside(recording, &lesson)?.text()?)?;
+        lesson::check_base(&personality)?;
+        Ok(personality)
     };
     Recogniser::ALL.into_iter().map(write).collect()
 }
 
-/// Like [`recognise`], but the files may exist already, and may have been edited. A file that would
-/// change is kept under a new name.
-pub fn recognise_again(frames: &[Frame], recording: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    let lessons = Recogniser::ALL.map(|recogniser| recogniser.lesson_beside(recording));
-    let outputs = lessons.iter().flat_map(|lesson| [lesson.clone(), lesson.with_extension("bp")]);
-    let mut kept = Vec::new();
-    for path in outputs.filter(|path| path.is_file()) {
+fn replace_keeping_old(path: &Path, text: &str) -> anyhow::Result<()> {
+    if path.is_file() && std::fs::read(path)? != text.as_bytes() {
         let mut copies = (1_u32..).map(|number| path.with_added_extension(format!("old{number}")));
         let copy = copies.find(|copy| !copy.exists()).unwrap_or_default();
-        std::fs::copy(&path, &copy)?;
-        kept.push((path, copy));
+        std::fs::copy(path, &copy)?;
+        crate::report::say!("note: the old `{}` is now `{}`", path.display(), copy.display());
     }
-    let personalities = recognise(frames, recording);
-    for (path, copy) in kept {
-        if std::fs::read(&path)? == std::fs::read(&copy)? {
-            std::fs::remove_file(copy)?;
-        } else {
-            crate::report::say!("note: the old `{}` is now `{}`", path.display(), copy.display());
-        }
-    }
-    personalities
+    files::write(path, text)
 }
 
 #[test]

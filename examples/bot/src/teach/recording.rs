@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::sheet::{self, Row};
 use crate::memory::Memory;
-use crate::model::{H, Senses, State};
+use crate::model::{Senses, State};
 use crate::senses;
 use crate::world::{ItemKind, Me, Percept, turn};
 
@@ -69,16 +69,10 @@ impl Frame {
     }
 
     fn from_row(row: &Row) -> anyhow::Result<Self> {
-        let h = row.label::<H>("H")?;
-        let w = row.label("W")?;
-        let ow = row.label("OW")?;
-        let ne = row.label("NE")?;
-        let hn = row.label("HN")?;
-        let pw = row.label("PW")?;
-        let ph = row.label("PH")?;
+        let senses = sensors(row)?;
         Ok(Self {
             life: row.count("life")?,
-            senses: Senses { s: State::Explore, h, w, ow, hn, ne, pw, ph },
+            senses,
             firing: row.label("Firing")?,
             speed: row.number("Speed")?,
             turn: row.number("Turn")?,
@@ -97,12 +91,26 @@ impl Frame {
     }
 }
 
+/// The sensors' values in `row`, with Explore for the behaviour.
+pub(super) fn sensors(row: &Row) -> anyhow::Result<Senses> {
+    Ok(Senses {
+        s: State::Explore,
+        h: row.label("H")?,
+        w: row.label("W")?,
+        ow: row.label("OW")?,
+        ne: row.label("NE")?,
+        hn: row.label("HN")?,
+        pw: row.label("PW")?,
+        ph: row.label("PH")?,
+    })
+}
+
 pub fn read(path: &Path) -> anyhow::Result<Vec<Frame>> {
     let attempt = || {
         // Each of several joined recordings counts its lives from 1, so they are counted again.
         let mut last = None;
         let mut lives = 0;
-        let frames = sheet::read(path, &COLUMNS, |row| {
+        let frames = sheet::read(path, "a recording of play", &COLUMNS, |row| {
             let frame = Frame::from_row(row)?;
             let life = Some((row.joins, frame.life));
             lives += u32::from(std::mem::replace(&mut last, life) != life);

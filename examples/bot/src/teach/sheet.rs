@@ -20,8 +20,10 @@ pub struct Row<'a> {
 }
 
 /// Reads each row of a file that must have `columns`. Blank rows and other columns are ignored.
+/// `kind` is what messages call such a file.
 pub fn read<T>(
     path: &Path,
+    kind: &str,
     columns: &[&str],
     mut parse_row: impl FnMut(&Row) -> anyhow::Result<T>,
 ) -> anyhow::Result<Vec<T>> {
@@ -32,7 +34,7 @@ pub fn read<T>(
         ensure!(found < 2, "it has the column `{column}` twice");
         ensure!(
             found == 1,
-            "it lacks the column `{column}`\nhelp: a recording of play has the header {}",
+            "it lacks the column `{column}`\nhelp: {kind} has the header {}",
             columns.join(",")
         );
     }
