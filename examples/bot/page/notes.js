@@ -27,9 +27,10 @@ function showLesson({ lesson, review }) {
   if (!lesson) return;
   $("lesson").classList.toggle("recording", Boolean(lesson.file));
   setText($("progress"), lesson.file ? `Recording ${duration(lesson.rows)}` : "Not recording yet");
+  setText($("origin"), `starting from ${lesson.from}`);
   setText($("file"), lesson.file ?? "");
   // A paused lesson has a review, whose count is the more exact.
-  showGaps($("gaps"), (review ?? lesson).gaps, lesson.from);
+  showGaps($("gaps"), (review ?? lesson).gaps);
 }
 
 function showReview({ review, lesson, saved }) {
@@ -38,20 +39,20 @@ function showReview({ review, lesson, saved }) {
   setText($("review-title"), lesson ? "What the lesson has changed so far" : "What the last lesson changed");
   setText($("review-from"), `${duration(review.rows)}, starting from ${review.from}`);
   $("review-gaps").hidden = $("saved").hidden = Boolean(lesson);
-  showGaps($("review-gaps"), review.gaps, review.from);
+  showGaps($("review-gaps"), review.gaps);
   showFindings($("change"), [review.change]);
   setText($("review-verdict"), review.unmet.length > 0
-    ? `The pupil does not meet these expectations of ${review.from}:`
+    ? `The expectations of ${review.from}, checked on the pupil:`
     : `No expectation of ${review.from} is unmet.`);
   showFindings($("review-unmet"), review.unmet);
   fill($("files"), saved, (path) => element("li", {}, element("code", {}, path)));
 }
 
-function showGaps(target, { behaviours, situations }, from) {
+function showGaps(target, { behaviours, situations }) {
   const gaps = [...behaviours, ...situations];
   target.classList.toggle("warning", gaps.length > 0);
   setText(target, gaps.length > 0
-    ? `Not yet covered, so mostly as in ${from}: ${gaps.join(", ")}`
+    ? `Not yet covered: ${gaps.join(", ")}`
     : "Every behaviour and every value of a sensor is covered.");
 }
 

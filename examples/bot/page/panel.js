@@ -3,14 +3,14 @@
 import { $, element, fill, setNotice, setText } from "./dom.js";
 
 const SENSORS = {
-  S: "previous behaviour",
+  S: "previous state",
   H: "health",
   W: "own weapon",
-  OW: "opponent's weapon",
+  OW: "enemy weapon",
   HN: "heard a noise",
   NE: "close enemies",
   PW: "weapon close",
-  PH: "health pack close",
+  PH: "health close",
 };
 
 function percent(p) {
@@ -105,7 +105,7 @@ export class Panel {
       const { verdict = "", without = null } = why?.effects.find((it) => it.variable === name) ?? {};
       const cell = $(`why-${name}`);
       // The reason why an effect is not measured is too long for the column.
-      setText(cell, without === null && verdict ? "–" : verdict);
+      setText(cell, without === null && verdict ? "–" : verdict.replace("almost", "≈"));
       cell.title = without === null ? verdict : `Without ${name}, ${why.best} would have ${percent(without)}`;
       cell.dataset.sign = verdict.charAt(0);
     }

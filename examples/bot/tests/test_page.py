@@ -66,7 +66,8 @@ def test_selections_teach_a_bot_that_plays_at_once(game, page):
     lesson = game.folder / "lessons/selection-1.csv"
     page.get_by_text("Teach by selecting").press("Enter")
     expect(page.locator("#banner")).to_have_text("Choose a behaviour to begin")
-    expect(page.locator("#gaps")).to_contain_text("as in mine.bp: Attack, ")
+    expect(page.locator("#gaps")).to_contain_text("Not yet covered: Attack, ")
+    expect(page.locator("#origin")).to_have_text("starting from mine.bp")
     assert_in_sight(page, "#arena", "#states", "#senses", "#lesson")
     page.keyboard.press("6")
     wait_until(lambda: "DetectDanger" in {row["S_next"] for row in rows(lesson)})

@@ -29,7 +29,16 @@ pub struct Pages {
 struct Holder {
     page: Page,
     heard_at: Instant,
-    is_away: bool,
+    presence: Presence,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Presence {
+    Here,
+    /// It may only be slow, so any post brings it back.
+    Silent,
+    /// It has said so. A post that was already on its way must not bring it back.
+    Gone,
 }
 
 impl Pages {
@@ -39,30 +48,35 @@ impl Pages {
 
     /// Whether a page has the controls and is there to use them.
     pub fn is_attended(&self) -> bool {
-        self.holder.as_ref().is_some_and(|holder| !holder.is_away)
+        self.holder.as_ref().is_some_and(|holder| holder.presence == Presence::Here)
     }
 
     /// Notes a post from `page`, and gives it the controls if its claim is good.
     pub fn hear(&mut self, page: Page, claim: Claim, now: Instant) {
         let gives_way = |holder: &Holder| match claim {
+            _ if holder.page == page && holder.presence != Presence::Gone => true,
             Claim::Idle => now.duration_since(holder.heard_at) > FREE_AFTER,
-            Claim::Arriving => holder.is_away,
+            Claim::Arriving => holder.presence != Presence::Here,
             Claim::Demand => true,
         };
-        if self.has_controls(page) || self.holder.as_ref().is_none_or(gives_way) {
-            self.holder = Some(Holder { page, heard_at: now, is_away: false });
+        if self.holder.as_ref().is_none_or(gives_way) {
+            self.holder = Some(Holder { page, heard_at: now, presence: Presence::Here });
         }
     }
 
-    /// Notes that `page` was closed or hidden. Returns whether that leaves the game unattended.
-    pub fn leave(&mut self, page: Page) -> bool {
-        let holder = self.holder.as_mut().filter(|holder| holder.page == page);
-        holder.is_some_and(|holder| !std::mem::replace(&mut holder.is_away, true))
+    /// Notes that `page` was closed or hidden.
+    pub fn leave(&mut self, page: Page) {
+        if let Some(holder) = self.holder.as_mut().filter(|holder| holder.page == page) {
+            holder.presence = Presence::Gone;
+        }
     }
 
-    /// The page with the controls, if it has fallen silent.
-    pub fn silent_holder(&self, now: Instant) -> Option<Page> {
-        let holder = self.holder.as_ref()?;
-        (now.duration_since(holder.heard_at) > AWAY_AFTER).then_some(holder.page)
+    pub fn notice_silence(&mut self, now: Instant) {
+        if let Some(holder) = &mut self.holder
+            && holder.presence == Presence::Here
+            && now.duration_since(holder.heard_at) > AWAY_AFTER
+        {
+            holder.presence = Presence::Silent;
+        }
     }
 }

@@ -117,16 +117,14 @@ impl Session {
                     self.obey(order);
                 }
             }
-            Post::Leave => self.leave(page),
+            Post::Leave => self.save_if_abandoned(|pages| pages.leave(page)),
         }
         self.explain();
     }
 
     /// A page that falls silent has left, even if it could not say so.
     pub fn notice_silence(&mut self, now: Instant) {
-        if let Some(page) = self.pages.silent_holder(now) {
-            self.leave(page);
-        }
+        self.save_if_abandoned(|pages| pages.notice_silence(now));
     }
 
     pub fn reload(&mut self) {
@@ -207,9 +205,12 @@ impl Session {
         has_controls
     }
 
-    /// Saves the lesson so far, if `page` was the teacher's.
-    fn leave(&mut self, page: Page) {
-        if self.pages.leave(page)
+    /// Makes `change`, and saves the lesson so far if that leaves it without a teacher.
+    fn save_if_abandoned(&mut self, change: impl FnOnce(&mut Pages)) {
+        let was_attended = self.pages.is_attended();
+        change(&mut self.pages);
+        if was_attended
+            && !self.pages.is_attended()
             && let Some(teaching) = self.teaching.as_mut().filter(|it| it.files.is_some())
         {
             self.faults.report(Task::Lesson, teaching.save().map(drop));

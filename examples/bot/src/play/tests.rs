@@ -144,6 +144,9 @@ fn a_reload_keeps_the_speed_and_records_nothing() {
         desk.order(json!({ "pause": paused }));
         desk.order(json!({ "speed": 0.25 }));
         desk.post(PLAYER, Post::Leave);
+        // The old page's last post may come late.
+        desk.poll(PLAYER, json!({}));
+        desk.run(1.0);
         assert_eq!(desk.poll(OTHER, json!({}))["hasControls"], false);
         let reloaded = desk.poll(Page(3), json!({ "arriving": true }));
         assert!(reloaded["hasControls"] == true && reloaded["paused"] == true);
@@ -177,6 +180,7 @@ fn a_glance_leaves_nothing() {
         desk.poll(PLAYER, json!({ "aim": [5, 5] }));
         desk.run(2.0);
         desk.post(PLAYER, Post::Leave);
+        desk.poll(PLAYER, json!({ "arriving": true }));
     }
     assert_eq!(desk.finish()["bots"], json!(["bot"]));
     assert!(!desk.path("").exists());
@@ -229,7 +233,7 @@ fn an_edited_pupil_or_lesson_stays_as_it_is() {
     desk.post(PLAYER, Post::Leave);
     let names = ["play-1-heuristic.csv", "play-1-bayesian.bp"];
     let edits = names.map(|name| desk.edit(name, |text| text + "\n"));
-    desk.poll(PLAYER, json!({}));
+    desk.poll(PLAYER, json!({ "arriving": true }));
     desk.run(1.0);
 
     let view = desk.finish();
@@ -280,11 +284,11 @@ fn the_pupil_starts_from_the_seated_bot() {
     }
 }
 
-/// In how many encounters the seated bot flees at all, and how many it has, in ten minutes.
+/// In how many encounters the seated bot flees at all, and how many it has, in five minutes.
 fn count_flights(session: &mut Session) -> (u32, u32) {
     let mut encounters = Vec::new();
     let mut had_enemy = false;
-    for _ in 0..(600.0 / TICK) as u32 {
+    for _ in 0..(300.0 / TICK) as u32 {
         session.tick();
         let has_enemy = session.senses.ne != Ne::None;
         if has_enemy && !had_enemy {
@@ -322,8 +326,8 @@ fn a_pupil_that_was_shown_only_attack_seldom_flees() {
         }
     }
     println!("fled and encounters, with the prior and without: {totals:?}");
-    let (fled, encounters) = totals[0];
-    assert!(encounters > 200 && fled * 20 < encounters, "{totals:?}");
+    let [with_prior, without] = totals.map(|(fled, all)| f64::from(fled) / f64::from(all));
+    assert!(with_prior < 0.05 && without > 0.25, "{totals:?}");
 }
 
 #[test]

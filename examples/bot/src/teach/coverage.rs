@@ -1,4 +1,4 @@
-//! What a lesson has not yet covered. There the pupil goes by its prior.
+//! What a lesson has not yet covered. There the pupil may do what its teacher never would.
 
 use std::collections::HashMap;
 
