@@ -17,7 +17,7 @@ export function showNotes(view) {
 
 function showErrors({ faults, mistakes }) {
   const kept = mistakes.map((mistake) => `${mistake}\n\nThe bot keeps its old tables.`);
-  setText($("mistake"), [...kept, ...faults].join("\n\n"));
+  fill($("mistake"), [...kept, ...faults], printout);
   $("errors").hidden = faults.length + mistakes.length === 0;
   $("dismiss").hidden = faults.length === 0;
 }
@@ -58,7 +58,13 @@ function showGaps(target, { behaviours, situations }) {
 
 function showFindings(list, findings) {
   fill(list, findings, ({ summary, text }) =>
-    element("details", {}, element("summary", {}, summary), element("pre", {}, text)));
+    element("details", {}, element("summary", {}, summary), printout(text)));
+}
+
+// Lines wrap, since a number that the edge had cut short would read as another. But a diagnostic
+// that draws its source would lose its shape, so it scrolls.
+function printout(text) {
+  return element("pre", { className: text.includes("╭") ? "drawing" : "" }, text);
 }
 
 function duration(rows) {
