@@ -6,6 +6,7 @@
 mod failure;
 mod filter;
 mod frame;
+mod grid;
 mod job;
 mod json;
 mod known;

@@ -6,8 +6,8 @@ use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use bp_lang::{Approximation, Asker, CaseRequest, Query, Wanted};
-use numpy::{IntoPyArray, PyArray1};
-use pyo3::exceptions::{PyMemoryError, PyValueError};
+use numpy::PyArray1;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde::Deserialize;
@@ -15,10 +15,10 @@ use serde::Deserialize;
 use crate::failure::Failure;
 use crate::frame::{self, Stream};
 use crate::job::{self, Job, lock};
-use crate::json;
 use crate::known::Known;
 use crate::program::Program;
-use crate::results::{self, Found};
+use crate::results::{self, Found, Table};
+use crate::{grid, json};
 
 /// A plan of at most so many multiply-adds answers sooner than a thread starts.
 const QUICK_WORK: f64 = 1e6;
@@ -67,9 +67,6 @@ impl Asking {
         Ok(query)
     }
 }
-
-/// The JSON of the columns, the numbers row by row, and the position and message of each row without an answer.
-type Table<'py> = (String, Bound<'py, PyArray1<f64>>, Vec<(u64, String)>);
 
 #[pymethods]
 impl Question {
@@ -162,17 +159,17 @@ impl Question {
     }
 
     /// What is `wanted` of each row of a frame.
-    fn find_each<'py>(
+    fn find_each(
         &self,
-        py: Python<'py>,
+        py: Python<'_>,
         wanted: &str,
         rows: Stream,
         asking: &str,
-    ) -> PyResult<Table<'py>> {
+    ) -> PyResult<Table> {
         let wanted = wanted_named(wanted)?;
         let asking: Asking = json::read(asking)?;
         let query = self.query.clone();
-        let (columns, answers) = job::run(py, move |job| {
+        job::run(py, move |job| {
             let request = frame::Request {
                 query: &asking.applied(&query, job)?,
                 wanted,
@@ -186,32 +183,28 @@ impl Question {
                 threads: asking.threads.map_or_else(job::cores, usize::from),
             };
             request.answer(rows, job)
-        })?;
-        Ok((json::write(&columns), answers.numbers.into_pyarray(py), answers.errors))
+        })
     }
 
-    fn draw<'py>(&self, known: &Bound<'py, PyDict>, count: u64, seed: u64) -> PyResult<Table<'py>> {
+    fn draw(&self, known: &Bound<'_, PyDict>, count: u64, seed: u64) -> PyResult<Table> {
         let py = known.py();
         let known = Known::of(known)?;
         let wanted = Wanted::Draws { count, seed };
         let columns = results::columns(&self.query, wanted);
         let mut query = self.query.clone();
-        let mut numbers = Vec::new();
-        let reserved = numbers.try_reserve_exact((count as usize).saturating_mul(columns.len()));
-        reserved
-            .map_err(|_| PyMemoryError::new_err(format!("{count} rows do not fit in memory")))?;
-        let numbers = job::run(py, move |job| {
+        job::run(py, move |job| {
             known.tell_query(&mut query)?;
             job.rows_in_all.store(count, Ordering::Relaxed);
-            query.find(wanted, |finding| {
-                results::write_row(&finding, &mut |number| numbers.push(number));
-                job.rows_done.fetch_add(1, Ordering::Relaxed);
-                if job.is_stopped() { Err(Failure::Stopped) } else { Ok(()) }
+            let (numbers, ()) = grid::filled(count as usize, columns.len(), |grid| {
+                query.find(wanted, |finding| {
+                    results::write_row(&finding, &mut |number| grid.push(number));
+                    job.rows_done.fetch_add(1, Ordering::Relaxed);
+                    if job.is_stopped() { Err(Failure::Stopped) } else { Ok(()) }
+                })
             })?;
             job.warn(query.warning());
-            Ok(numbers)
-        })?;
-        Ok((json::write(&columns), numbers.into_pyarray(py), Vec::new()))
+            Ok((json::write(&columns), numbers, Vec::new()))
+        })
     }
 }
 

@@ -1,12 +1,15 @@
 //! A finding as a row of numbers, and the columns of such rows. They are named as in the command's CSV.
 
 use bp_lang::{Finding, Query, Values, Variable, Wanted};
-use numpy::IntoPyArray;
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use serde::Serialize;
 
 use crate::json;
+
+/// The JSON of the columns, their numbers, and the position and the message of each row without an answer.
+pub type Table = (String, Py<PyArray1<f64>>, Vec<(u64, String)>);
 
 #[derive(Serialize)]
 pub struct Column {
@@ -18,6 +21,8 @@ pub struct Column {
 #[serde(rename_all = "snake_case")]
 enum Holds {
     Number,
+    /// A number that some rows may lack.
+    OptionalNumber,
     Truth,
     /// A value of the searched variable at this position: its index, or a real itself.
     Value(usize),
@@ -49,7 +54,7 @@ pub fn columns(query: &Query<'_>, wanted: Wanted) -> Vec<Column> {
     };
     if query.estimates(wanted) {
         columns.extend([
-            number("standard_error".into()),
+            Column { name: "standard_error".into(), holds: Holds::OptionalNumber },
             Column { name: "exact".into(), holds: Holds::Truth },
         ]);
     }

@@ -176,6 +176,20 @@ def test_pandas_keeps_its_index_which_is_no_column(burglary):
     assert notes[0].filename == __file__
 
 
+@pytest.mark.filterwarnings("ignore:.*ignored")
+def test_pandas_may_mix_types_and_leave_categories_blank(burglary, posterior):
+    frame = pandas.DataFrame(
+        {
+            "John": [True, "false", 1],
+            "Mary": pandas.Categorical([True, None, False]),
+            7: [{}, 1j, 2**70],
+        }
+    )
+    cases = [(True, True), (False, None), (True, False)]
+    expected = [posterior("Burglary", John=john, Mary=mary) for john, mary in cases]
+    assert burglary.ask("partial", frame)["Burglary=true"].tolist() == approx(expected)
+
+
 def test_a_misspelt_column_is_not_taken_for_a_missing_one(burglary):
     with pytest.raises(bp_lang.Error, match="is `mary` meant"):
         burglary.ask("partial", pandas.DataFrame({"John": [True], "mary": [True]}))

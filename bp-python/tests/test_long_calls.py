@@ -48,21 +48,8 @@ def test_an_endless_stream_is_counted_until_ctrl_c(monkeypatch):
     assert is_released.wait(60)
 
 
-def test_an_estimate_stops_at_ctrl_c(monkeypatch):
-    # Each two causes have an effect in common, so no exact answer keeps within the limit.
-    clique = bp_lang.parse(
-        """program Clique
-        variables { X[14], E[14][14] : bool }
-        decomposition { for i in 0..14 { P(X[i]) for j in 0..i { P(E[i][j] | X[i] X[j]) } for j in i..14 { P(E[i][j]) } } }
-        forms { for i in 0..14 {
-            P(X[i]) = uniform
-            for j in 0..i { P(E[i][j] | X[i] X[j]) = chance(if X[i] == X[j] then 0.6 else 0.4) }
-            for j in i..14 { P(E[i][j]) = uniform }
-        } }""",
-        memory_limit=20_000,
-        work_limit=1000,
-    )
-    known = {name: True for name in clique.variables if name.startswith("E")}
-    monkeypatch.setattr(sys, "stderr", Terminal("bp ["))
+def test_em_shows_its_iterations_until_ctrl_c(burglary, monkeypatch):
+    rows = pyarrow.table({"John": [True, False]})
+    monkeypatch.setattr(sys, "stderr", Terminal("log-likelihood"))
     with pytest.raises(KeyboardInterrupt):
-        clique.marginals(known, approximate=True, seconds=60)
+        burglary.learn(rows, all=True, restarts=10**9)

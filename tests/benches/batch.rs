@@ -1,7 +1,8 @@
 //! What `python.py` compares a frame with: `Asker::ask_batch` on the same cases, which are indices already.
 //!
 //! The arguments are a model, a question, a file of native `u32`s, and how many cases it holds. It prints the
-//! seconds of the fastest round, and the sum of the first outcome's probabilities.
+//! seconds of the fastest round into new memory, as Python's result is; those into memory that has been used; and the
+//! sum of the first outcome's probabilities.
 
 use std::error::Error;
 use std::time::Instant;
@@ -18,16 +19,20 @@ fn main() -> Result<(), Box<dyn Error>> {
     let cases =
         Vec::from_iter(std::fs::read(file)?.as_chunks().0.iter().copied().map(u32::from_ne_bytes));
     let mut asker = plan.asker();
-    let mut fastest = f64::INFINITY;
+    let mut fastest = [f64::INFINITY; 2];
     let mut sum = 0.0;
+    let mut kept = Vec::new();
     for _ in 0..ROUNDS {
-        let start = Instant::now();
-        // Python gets new memory for each result too.
         let mut answers = vec![0.0; rows.parse::<usize>()? * outcomes];
-        asker.ask_batch(&cases, &mut answers)?;
-        fastest = fastest.min(start.elapsed().as_secs_f64());
+        for fastest in &mut fastest {
+            let start = Instant::now();
+            asker.ask_batch(&cases, &mut answers)?;
+            *fastest = start.elapsed().as_secs_f64().min(*fastest);
+        }
         sum = answers.iter().step_by(outcomes).sum();
+        // The allocator would hand the same memory out again.
+        kept.push(answers);
     }
-    println!("{fastest} {sum}");
+    println!("{} {} {sum}", fastest[0], fastest[1]);
     Ok(())
 }

@@ -15,7 +15,6 @@ from typing import Any
 
 import bp_lang
 import numpy
-import polars
 import pyagrum
 import pyarrow
 from speed import cargo
@@ -63,15 +62,17 @@ def time_questions(path: Path) -> None:
             numpy.uint32
         ).tofile(indices)
         bench = ["cargo", "bench", "--quiet", *cargo.PACKAGES, "--bench", "batch", "--"]
-        rust, total = map(
+        rust, warm, total = map(
             float, cargo.output(*bench, path, question, indices, str(ROWS)).split()
         )
-        print(f"  Rust's batch {rust * 1e3:.1f} ms")
+        print(
+            f"  Rust's batch {rust * 1e3:.1f} ms, or {warm * 1e3:.1f} into used memory"
+        )
         table = pyarrow.table(frame)
         frames = {
             "pandas": frame,
             "pyarrow": table,
-            "polars": polars.from_arrow(table),
+            "polars": alarm.sample(ROWS, seed=1, library="polars")[known.split()],
             "pandas, text": frame.astype(str),
         }
         for name, rows in frames.items():

@@ -8,7 +8,7 @@ use crate::base::Options;
 use crate::base::diagnostic::{Diagnostic, Error, Severity};
 use crate::base::disk::FileSystem;
 use crate::base::source::Loader;
-use crate::behaviour::{self, Difference, Tuned};
+use crate::behaviour::{self, Difference, TableOrigin, Tuned};
 use crate::compile::explain::Explanation;
 use crate::compile::phases::Loaded;
 use crate::compile::{advance, explain, lint_plans, phases, swappable};
@@ -57,9 +57,13 @@ impl Program {
             .extend(model.iter().flat_map(|model| lint_plans::findings(model, options)));
         // With an error, some form may have been made uniform, and an expectation would fail for nothing.
         if files.diagnostics.iter().all(|found| found.severity() != Severity::Error) {
-            files.diagnostics.extend(
-                model.iter().flat_map(|model| behaviour::check(model, loader.constants(), options)),
-            );
+            files.diagnostics.extend(model.iter().flat_map(|model| {
+                behaviour::check(
+                    model,
+                    TableOrigin::Files { constants: loader.constants() },
+                    options,
+                )
+            }));
         }
         files.diagnostics
     }
@@ -67,7 +71,11 @@ impl Program {
     /// Proves its expectations. There is an error for each that is unmet or not decided, and a warning for
     /// each that no case reaches.
     pub fn check_expectations(&self) -> Vec<Diagnostic> {
-        behaviour::check(self.model(), &self.loaded.constants, &self.options)
+        behaviour::check(
+            self.model(),
+            TableOrigin::Files { constants: &self.loaded.constants },
+            &self.options,
+        )
     }
 
     /// Like [`check_expectations`](Self::check_expectations), on the tables of `set`, such as those
@@ -78,7 +86,7 @@ impl Program {
     pub fn check_expectations_on(&self, set: &TableSet) -> Result<Vec<Diagnostic>, Error> {
         Ok(behaviour::check(
             &swappable::with_tables(self.model(), set)?,
-            &self.loaded.constants,
+            TableOrigin::Swapped,
             &self.options,
         ))
     }

@@ -17,23 +17,19 @@ mod tune;
 
 pub(crate) use self::diff::diff;
 pub use self::diff::{Difference, QuestionDifference};
+pub(crate) use self::report::TableOrigin;
 pub use self::tune::Tuned;
 pub(crate) use self::tune::tune;
 use crate::base::Options;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::Model;
 
-/// A diagnostic for each expectation of `model` that is not proved, or has no case. `constants` are
-/// those that were set when it was loaded.
-pub(crate) fn check(
-    model: &Model,
-    constants: &[(String, String)],
-    options: &Options,
-) -> Vec<Diagnostic> {
+/// A diagnostic for each expectation of `model` that is not proved, or has no case.
+pub(crate) fn check(model: &Model, origin: TableOrigin<'_>, options: &Options) -> Vec<Diagnostic> {
     let mut prover = prove::Prover::new(model, options);
     let mut found: Vec<Diagnostic> = Vec::new();
     for expectation in &model.expectations {
-        let reporter = report::Reporter { model, expectation, constants, options };
+        let reporter = report::Reporter { model, expectation, origin, options };
         let diagnostic =
             prover.prove(expectation).map_or_else(Some, |proof| reporter.diagnostic(&proof));
         found

@@ -1,5 +1,7 @@
 //! Words the verdict on an expectation as a diagnostic.
 
+use bp_runtime::compiler::printable;
+
 use super::claim::Claim;
 use super::gradient::{Sensitivity, has_slopes, tables_of, weighed_terms};
 use super::patterns::MarkedCases;
@@ -20,8 +22,17 @@ const COMMAND_WIDTH: usize = 200;
 pub(super) struct Reporter<'a> {
     pub model: &'a Model,
     pub expectation: &'a Expectation,
-    pub constants: &'a [(String, String)],
+    pub origin: TableOrigin<'a>,
     pub options: &'a Options,
+}
+
+/// Where the numbers of a model come from.
+#[derive(Clone, Copy)]
+pub(crate) enum TableOrigin<'a> {
+    /// Its files, with these constants set.
+    Files { constants: &'a [(String, String)] },
+    /// No file has them: they were swapped in, taught or tuned.
+    Swapped,
 }
 
 impl Reporter<'_> {
@@ -68,7 +79,10 @@ impl Reporter<'_> {
             "the worst case that was found"
         };
         let mut help = failure.tally.as_ref().map_or_else(Vec::new, |tally| self.patterns(tally));
-        help.push(format!("to see {worst}:"));
+        help.push(match self.origin {
+            TableOrigin::Files { .. } => format!("to see {worst}:"),
+            TableOrigin::Swapped => format!("{worst} is:"),
+        });
         let mut case = failure.worst.clone();
         for position in 0..1 + usize::from(self.expectation.trend.is_some()) {
             help.push(Claim::at_answer(self.expectation, position, &mut case, |case| {
@@ -221,12 +235,20 @@ impl Reporter<'_> {
             .collect()
     }
 
-    /// The `bp ask` that answers `case`, as a shell takes it.
+    /// The `bp ask` that answers `case`, as a shell takes it. Of tables that no file has, it is the case alone.
     fn command(&self, case: &[usize]) -> String {
         let pair = |(name, value): &(String, String)| format!("{name}={value}");
+        let TableOrigin::Files { constants } = self.origin else {
+            let known = Vec::from_iter(self.known(case).iter().map(pair)).join(" ");
+            return if known.is_empty() {
+                "nothing known".into()
+            } else {
+                printable(&known).into_owned()
+            };
+        };
         let head =
             [self.expectation.span.source.path.display().to_string(), self.verdict().question];
-        let settings = self.constants.iter().map(|constant| format!("--set={}", pair(constant)));
+        let settings = constants.iter().map(|constant| format!("--set={}", pair(constant)));
         let mut command = "bp ask".to_owned();
         for word in head.into_iter().chain(self.known(case).iter().map(pair)).chain(settings) {
             let is_full =

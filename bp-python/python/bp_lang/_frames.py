@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from numpy import float64
     from numpy.typing import NDArray
 
-    #: The JSON of the columns, the numbers row by row, and each row's error.
+    #: The JSON of the columns, the numbers column by column, and each row's error.
     Results: TypeAlias = tuple[str, NDArray[float64], list[tuple[int, str]]]
 
 
@@ -48,8 +48,41 @@ def stream_of(frame: Any) -> object:
         raise TypeError(
             f"expected a pandas, polars or pyarrow frame, and not a {type(frame).__name__}"
         )
-    # pandas would pass its index on as one more column.
-    return frame.reset_index(drop=True) if library_of(frame) == "pandas" else frame
+    return (
+        _from_pandas(frame)
+        if library_of(frame) == "pandas" and frame.ndim == 2
+        else frame
+    )
+
+
+def _from_pandas(frame: Any) -> object:
+    """Its own stream has the index as a column, refuses mixed columns, and takes longer to check categoricals than bp takes to answer them."""
+    import pyarrow
+
+    def array(column: Any) -> Any:
+        if column.dtype == "category":
+            codes = column.array.codes
+            keys = pyarrow.array(
+                codes, mask=codes < 0 if codes.min(initial=0) < 0 else None
+            )
+            values = array(column.array.categories)
+            values = (
+                values.combine_chunks()
+                if isinstance(values, pyarrow.ChunkedArray)
+                else values
+            )
+            return pyarrow.DictionaryArray.from_arrays(keys, values, safe=False)
+        try:
+            return pyarrow.array(column, from_pandas=True)
+        except (pyarrow.ArrowException, OverflowError):
+            return pyarrow.array(
+                list(map(str, column)), mask=pyarrow.array(column.isna())
+            )
+
+    return pyarrow.table(
+        [array(column) for _, column in frame.items()],
+        names=list(map(str, frame.columns)),
+    )
 
 
 def sources_of(data: Data) -> list[object]:
@@ -78,7 +111,7 @@ def frame_of(
     """`index` is that of the pandas frame that was answered."""
     described, numbers, errors = results
     layout = json.loads(described)
-    grid = numbers.reshape(-1, len(layout))
+    grid = numbers.reshape(len(layout), -1)
     names = [column["name"] for column in layout]
     if (
         library == "pandas"
@@ -87,13 +120,13 @@ def frame_of(
     ):
         import pandas
 
-        return pandas.DataFrame(grid, index=index, columns=names, copy=False)
+        return pandas.DataFrame(grid.T, index=index, columns=names, copy=False)
     columns = [
-        _column(it["name"], it["holds"], grid[:, at], searched)
-        for at, it in enumerate(layout)
+        _column(it["name"], it["holds"], cells, searched, bool(errors))
+        for it, cells in zip(layout, grid, strict=True)
     ]
     if keeps_errors:
-        columns.append(_messages(errors, len(grid)))
+        columns.append(_messages(errors, grid.shape[1]))
     columns = _named_apart(columns)
     if library == "pandas":
         return _in_pandas(columns, index)
@@ -105,16 +138,21 @@ def frame_of(
 
 
 def _column(
-    name: str, holds: Any, numbers: NDArray[float64], searched: Sequence[Variable]
+    name: str,
+    holds: Any,
+    numbers: NDArray[float64],
+    searched: Sequence[Variable],
+    has_errors: bool,
 ) -> _Column:
     import numpy
 
-    is_empty = numpy.isnan(numbers)
-    empty = is_empty if is_empty.any() else None
+    empty = numpy.isnan(numbers) if has_errors or holds == "optional_number" else None
     variable = searched[holds["value"]] if isinstance(holds, dict) else None
-    if holds == "number" or (variable and variable.kind == "real"):
+    if holds in ("number", "optional_number") or (variable and variable.kind == "real"):
         return _Column(name, numbers, is_empty=empty)
-    indices = numpy.where(is_empty, 0, numbers).astype(numpy.int32)
+    indices = (numbers if empty is None else numpy.where(empty, 0, numbers)).astype(
+        numpy.int32
+    )
     if variable is None or variable.kind == "bool":
         return _Column(name, indices.astype(bool), is_empty=empty)
     if variable.ends:

@@ -11,8 +11,10 @@ use pyo3::exceptions::{PyMemoryError, PyOSError};
 use super::rows::Rows;
 use super::{Stream, batches};
 use crate::failure::Failure;
+use crate::grid::{self, Grid};
 use crate::job::{Job, lock};
-use crate::results::{self, Column};
+use crate::json;
+use crate::results::{self, Column, Table};
 
 /// More columns than this would take longer to name than any library takes to refuse them.
 const MOST_OUTCOMES: f64 = (1 << 20) as f64;
@@ -27,19 +29,8 @@ pub struct Request<'a> {
     pub threads: usize,
 }
 
-pub struct Answers {
-    /// Row by row.
-    pub numbers: Vec<f64>,
-    /// The position and the message of each row without an answer.
-    pub errors: Vec<(u64, String)>,
-}
-
 impl Request<'_> {
-    pub fn answer(
-        &self,
-        Stream(stream): Stream,
-        job: &Arc<Job>,
-    ) -> Result<(Vec<Column>, Answers), Failure> {
+    pub fn answer(&self, Stream(stream): Stream, job: &Arc<Job>) -> Result<Table, Failure> {
         let schema = stream.schema();
         let frame: Result<Vec<RecordBatch>, _> = stream.collect();
         let frame =
@@ -53,24 +44,13 @@ impl Request<'_> {
         let cases = Cases::open(self.query, data, self.cases.clone())?;
         job.note(cases.notes());
         let columns = self.columns()?;
-        let mut numbers = Vec::new();
-        let length = rows.saturating_mul(columns.len());
-        let too_many = |_| {
-            PyMemoryError::new_err(format!(
-                "{length} results do not fit in memory; give fewer rows at a time"
-            ))
-        };
-        numbers.try_reserve_exact(length).map_err(too_many)?;
-
-        let in_batches = cases
-            .batching()
-            .and_then(|it| batches::answer(&it, &frame, columns.len(), self.threads, job));
-        let answers = match in_batches {
-            Some(numbers) => Answers { numbers, errors: Vec::new() },
-            None => self.row_by_row(cases, numbers, columns.len(), job)?,
-        };
-        assert_eq!(answers.numbers.len(), length, "each row has one result");
-        Ok((columns, answers))
+        let (numbers, errors) = grid::filled(rows, columns.len(), |grid| {
+            let is_done = cases
+                .batching()
+                .is_some_and(|it| batches::answer(&it, &frame, grid, self.threads, job));
+            if is_done { Ok(Vec::new()) } else { self.row_by_row(cases, grid, job) }
+        })?;
+        Ok((json::write(&columns), numbers, errors))
     }
 
     fn columns(&self) -> Result<Vec<Column>, Failure> {
@@ -87,13 +67,14 @@ impl Request<'_> {
         Ok(results::columns(self.query, self.wanted))
     }
 
+    /// It returns the position and the message of each row without an answer.
     fn row_by_row(
         &self,
         cases: Cases<'_>,
-        mut numbers: Vec<f64>,
-        width: usize,
+        grid: &mut Grid<'_>,
         job: &Job,
-    ) -> Result<Answers, Failure> {
+    ) -> Result<Vec<(u64, String)>, Failure> {
+        let width = grid.width();
         job.rows_done.store(0, Ordering::Relaxed);
         let errors = Mutex::new(BTreeMap::new());
         let render = |result: &CaseResult<'_>, bytes: &mut Vec<u8>| {
@@ -107,7 +88,7 @@ impl Request<'_> {
             }
         };
         let ending = cases.render(self.threads, render, |bytes| {
-            numbers.extend(bytes.as_chunks().0.iter().copied().map(f64::from_ne_bytes));
+            bytes.as_chunks().0.iter().for_each(|&number| grid.push(f64::from_ne_bytes(number)));
             let is_doomed = !self.keeps_errors && !lock(&errors).is_empty();
             if is_doomed || job.is_stopped() { Err(Failure::Stopped) } else { Ok(()) }
         });
@@ -121,9 +102,7 @@ impl Request<'_> {
         let tally = ending?;
         job.note(&tally.notes);
         job.warn(&tally.warnings);
-        Ok(Answers {
-            numbers,
-            errors: errors.into_iter().map(|(row, error)| (row, error.in_one_line())).collect(),
-        })
+        assert!(grid.is_full(), "each row has one result");
+        Ok(errors.into_iter().map(|(row, error)| (row, error.in_one_line())).collect())
     }
 }

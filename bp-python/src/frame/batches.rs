@@ -14,10 +14,11 @@ use bp_lang::Cost;
 use bp_lang::tools::python::{BatchColumn, Batching};
 
 use super::cells;
+use crate::grid::Grid;
 use crate::job::{Job, lock};
 
 /// The indices of so many rows stay in a core's cache between their making and their use.
-const MOST_ROWS: u64 = 1024;
+const MOST_ROWS: u64 = 512;
 /// About how many multiply-adds pass between two looks at Ctrl-C.
 const BATCH_WORK: u64 = 1 << 25;
 /// The index of a cell that names no value. The plan refuses it.
@@ -28,53 +29,62 @@ const SMALL_NUMBERS: usize = 256;
 /// Writes the indices of some rows of one column into their cases, each of which has so many indices.
 type Indices<'a> = Box<dyn Fn(Range<usize>, &mut [u32], usize) + Sync + 'a>;
 
-/// The `width` probabilities of each row of `frame`, unless some row has no answer.
+/// Fills `grid` with the probabilities of each row of `frame`, and returns whether each had an answer.
 pub fn answer(
     batching: &Batching<'_>,
     frame: &[RecordBatch],
-    width: usize,
+    grid: &mut Grid<'_>,
     threads: usize,
     job: &Job,
-) -> Option<Vec<f64>> {
+) -> bool {
     let Batching { asker, case, columns, most_threads } = batching;
-    let cost = Cost::from(asker.plan());
-    let most_rows = (BATCH_WORK / cost.multiply_adds.max(1)).clamp(1, MOST_ROWS) as usize;
+    let width = grid.width();
+    let work_of_a_row = Cost::from(asker.plan()).multiply_adds + width as u64;
+    let most_rows = (BATCH_WORK / work_of_a_row).clamp(1, MOST_ROWS) as usize;
+    let threads = threads.min(*most_threads).min(grid.rows() / most_rows);
     let readers = frame
         .iter()
         .map(|part| Vec::from_iter(columns.iter().map(|it| indices(part.column(it.position), it))));
     let readers = Vec::from_iter(readers);
-    let rows: usize = frame.iter().map(RecordBatch::num_rows).sum();
-    let mut numbers = vec![0.0; rows * width];
-
-    let mut rest = &mut numbers[..];
-    let batches = frame.iter().zip(&readers).flat_map(move |(part, readers)| {
-        let own = rest.split_off_mut(..part.num_rows() * width).unwrap_or_default();
-        own.chunks_mut(most_rows * width)
-            .zip((0..).step_by(most_rows))
-            .map(move |(answers, first)| (readers, first, answers))
+    let batches = frame.iter().zip(&readers).flat_map(|(part, readers)| {
+        let end = part.num_rows();
+        (0..end).step_by(most_rows).map(move |first| (readers, first..end.min(first + most_rows)))
     });
-    let batches = Mutex::new(batches);
+    // Each batch takes its cells off the front of the columns that are left.
+    let left = Mutex::new((batches, grid.columns()));
     let has_failed = AtomicBool::new(false);
     let work = || {
         let mut asker = asker.clone();
         let mut cases = case.repeat(most_rows);
+        let mut answers = vec![0.0; most_rows * width];
+        let mut outputs = Vec::new();
         while !job.is_stopped() && !has_failed.load(Ordering::Relaxed) {
-            let Some((readers, first, answers)) = lock(&batches).next() else { break };
-            let count = answers.len() / width;
-            let cases = &mut cases[..count * case.len()];
+            let mut left = lock(&left);
+            let Some((readers, rows)) = left.0.next() else { break };
+            outputs
+                .extend(left.1.iter_mut().filter_map(|column| column.split_off_mut(..rows.len())));
+            drop(left);
+
+            let cases = &mut cases[..rows.len() * case.len()];
+            let answers = &mut answers[..rows.len() * width];
             for (read, column) in readers.iter().zip(columns) {
-                read(first..first + count, &mut cases[column.slot..], case.len());
+                read(rows.clone(), &mut cases[column.slot..], case.len());
             }
             has_failed.fetch_or(asker.ask_batch(cases, answers).is_err(), Ordering::Relaxed);
-            job.rows_done.fetch_add(count as u64, Ordering::Relaxed);
+            for (outcome, output) in outputs.drain(..).enumerate() {
+                output
+                    .iter_mut()
+                    .zip(answers.chunks_exact(width))
+                    .for_each(|(cell, answer)| *cell = answer[outcome]);
+            }
+            job.rows_done.fetch_add(rows.len() as u64, Ordering::Relaxed);
         }
     };
     std::thread::scope(|scope| {
-        (1..threads.min(*most_threads).min(rows / most_rows)).for_each(|_| _ = scope.spawn(work));
+        (1..threads).for_each(|_| _ = scope.spawn(work));
         work();
     });
-    drop(batches);
-    (!has_failed.into_inner() && !job.is_stopped()).then_some(numbers)
+    !has_failed.into_inner() && !job.is_stopped()
 }
 
 fn indices<'a>(array: &'a ArrayRef, column: &'a BatchColumn<'_>) -> Indices<'a> {
@@ -82,11 +92,11 @@ fn indices<'a>(array: &'a ArrayRef, column: &'a BatchColumn<'_>) -> Indices<'a> 
     let filled: Indices<'a> = match array.data_type() {
         DataType::Dictionary(..) => {
             let values = array.as_any_dictionary().values();
-            let mut table = vec![0; values.len()];
+            let mut table = vec![NO_INDEX; values.len().next_power_of_two()];
             indices(values, column)(0..values.len(), &mut table, 1);
-            // The key of a null may be anything.
+            // The key of a null may be anything. Masking it takes less time than a check.
             downcast_dictionary_array!(
-                array => each(array.keys().values(), move |key| table.get(key as usize).copied().unwrap_or(NO_INDEX)),
+                array => each(array.keys().values(), move |key| table[key as usize & (table.len() - 1)]),
                 _ => unreachable!("it is a dictionary")
             )
         }
@@ -142,8 +152,8 @@ fn each<'a, T: Copy + Sync>(values: &'a [T], index: impl Fn(T) -> u32 + Sync + '
     Box::new(move |rows, cases, stride| {
         values[rows]
             .iter()
-            .enumerate()
-            .for_each(|(row, &value)| cases[row * stride] = index(value));
+            .zip(cases.iter_mut().step_by(stride))
+            .for_each(|(&value, slot)| *slot = index(value));
     })
 }
 

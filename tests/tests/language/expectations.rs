@@ -192,6 +192,8 @@ fn taught_tables_are_checked() {
         tables.observe(&[("Side", "Tails")]).unwrap();
         let found = program.check_expectations_on(&tables.save()).unwrap();
         assert_eq!(Vec::from_iter(found.iter().map(|it| it.expectation())), unmet);
+        // That command would answer from the file's own tables.
+        assert!(found.iter().all(|it| !it.to_string().contains("bp ask")));
     }
     assert!(program.check_expectations().is_empty());
 }

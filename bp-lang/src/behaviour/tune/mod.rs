@@ -17,7 +17,7 @@ use super::answers::first_case;
 use super::diff::{Difference, diff};
 use super::gradient::has_slopes;
 use super::prove::{Failure, Proof, Prover};
-use super::report::Reporter;
+use super::report::{Reporter, TableOrigin};
 use crate::base::Options;
 use crate::base::diagnostic::codes::CANNOT_TUNE;
 use crate::base::diagnostic::{Diagnostic, Error, Severity, words};
@@ -78,7 +78,7 @@ pub(crate) fn tune(
         let Ok(tuned) = load_text(destination, &text, loader, &program.constants) else {
             return Ok(None);
         };
-        if super::check(&tuned.model, &[], options)
+        if super::check(&tuned.model, TableOrigin::Swapped, options)
             .iter()
             .any(|found| found.severity() == Severity::Error)
         {
@@ -185,7 +185,7 @@ impl Tuner<'_> {
                     let reporter = Reporter {
                         model: &model,
                         expectation,
-                        constants: &[],
+                        origin: TableOrigin::Swapped,
                         options: self.options,
                     };
                     return Err(Error::new(Vec::from_iter(reporter.diagnostic(&undecided))));

@@ -30,6 +30,7 @@ pub use self::hover::Hover;
 use crate::base::Options;
 use crate::base::diagnostic::{Diagnostic, Severity};
 use crate::base::source::{Loader, Source, Span};
+use crate::behaviour::TableOrigin;
 use crate::compile::plan::{Cost, show_bytes, show_count, tabulate};
 use crate::compile::{lint_graph, lint_plans, reals};
 use crate::load::check::{self, Files, Module, Notes};
@@ -123,7 +124,11 @@ impl Analysis {
         }
         let mut found = lint_plans::findings(self.module.model(), options);
         if self.diagnostics.iter().chain(&found).all(|found| found.severity() != Severity::Error) {
-            found.extend(crate::behaviour::check(self.module.model(), &[], options));
+            found.extend(crate::behaviour::check(
+                self.module.model(),
+                TableOrigin::Files { constants: &[] },
+                options,
+            ));
         }
         self.locate_diagnostics(&found)
     }

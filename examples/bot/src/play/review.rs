@@ -5,10 +5,6 @@ use serde::Serialize;
 
 use crate::teach::coverage::Gaps;
 
-/// A diagnostic names the file that states the expectation, which has other numbers than the pupil.
-const PUPILS_NUMBERS: &str =
-    "\nnote: these numbers are the pupil's, so give `bp ask` the pupil's file instead";
-
 #[derive(Serialize)]
 pub struct Review {
     /// The name of the bot that the pupil started from.
@@ -45,11 +41,7 @@ impl Finding {
     /// The same, with the tables of `pupil` in place of the bot's own.
     pub fn unmet_by(pupil: &Program, bot: &Program) -> Vec<Self> {
         match pupil.table_set().and_then(|set| bot.check_expectations_on(&set)) {
-            Ok(unmet) => {
-                let of_pupil =
-                    |Self { summary, text }| Self { summary, text: text + PUPILS_NUMBERS };
-                unmet.iter().map(Self::from).map(of_pupil).collect()
-            }
+            Ok(unmet) => unmet.iter().map(Self::from).collect(),
             Err(unfit) => {
                 let summary =
                     "Expectations are not checked, since the pupil has other terms".into();
