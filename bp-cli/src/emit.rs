@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         .with_options(args.limits.options().swappable(args.swappable).monitor(args.monitor));
     if program.questions().next().is_none() && !args.monitor {
         terminal::say(
-            "note: this model declares no question, so the module has no function; a program that extends it can add some",
+            "note: this model declares no question, so the module has no function; `--monitor` gives every marginal, and a program that extends it can add questions",
         );
     }
     let (source, declarations) = match host {

@@ -14,7 +14,7 @@ pub struct Grid<'a> {
     next: (usize, usize),
 }
 
-/// Makes an array for `rows` of this `width`, and has `fill` write it without the interpreter's lock.
+/// Makes an array for `rows` of this `width`, and has `fill` write all of it without the interpreter's lock.
 pub fn filled<T: Send>(
     rows: usize,
     width: usize,
@@ -22,7 +22,7 @@ pub fn filled<T: Send>(
 ) -> Result<(Py<PyArray1<f64>>, T), Failure> {
     Python::attach(|py| {
         // numpy asks for large pages, and raises `MemoryError` where Rust would abort.
-        let array = py.import("numpy")?.call_method1("zeros", (rows.saturating_mul(width),))?;
+        let array = py.import("numpy")?.call_method1("empty", (rows.saturating_mul(width),))?;
         let array = array.cast_into::<PyArray1<f64>>().map_err(PyErr::from)?;
         let mut writer = array.readwrite();
         let numbers = writer.as_slice_mut().map_err(PyErr::from)?;

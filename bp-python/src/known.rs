@@ -4,7 +4,7 @@ use bp_lang::{AskError, Asker, Error, Query};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyString};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyString};
 
 /// Each name with its value. The library reads every value as it would the command's argument.
 pub struct Known(Vec<(PyBackedStr, Value)>);
@@ -31,18 +31,19 @@ macro_rules! tell {
 
 impl Known {
     pub fn of(values: &Bound<'_, PyDict>) -> PyResult<Self> {
-        let entry = |(name, value): (Bound<'_, PyAny>, Bound<'_, PyAny>)| {
+        let mut entries = Vec::with_capacity(values.len());
+        for (name, value) in values {
             let name: PyBackedStr = name.extract()?;
             let Some(value) = Value::of(&value)? else {
                 return Err(PyTypeError::new_err(format!(
-                    "{:?} is given a {}; give it a label, a bool, a number, a list of weights or None",
+                    "{:?} is given a {}; give it a label, a bool, a number, a list of weights in declared order, or None",
                     &*name,
                     value.get_type().name()?
                 )));
             };
-            Ok((name, value))
-        };
-        values.iter().map(entry).collect::<PyResult<_>>().map(Self)
+            entries.push((name, value));
+        }
+        Ok(Self(entries))
     }
 
     pub fn tell_asker(&self, asker: &mut Asker) -> Result<(), AskError> {
@@ -65,7 +66,10 @@ impl Value {
             return Ok(Some(Self::Missing));
         }
         let is_number = value.is_instance_of::<PyFloat>() || value.is_instance_of::<PyInt>();
-        if !is_number && let Ok(weights) = value.extract() {
+        if !is_number && (value.is_instance_of::<PyBytes>() || value.hasattr("keys")?) {
+            // These would pass for lists, and a `Series` would lose its labels.
+            return Ok(None);
+        } else if !is_number && let Ok(weights) = value.extract() {
             return Ok(Some(Self::Weights(weights)));
         }
         Ok(match value.extract::<f64>() {

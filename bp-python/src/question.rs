@@ -32,9 +32,9 @@ pub struct Question {
     text: Option<String>,
     /// Nothing is set in it.
     query: Query<'static>,
-    /// Of its plan, if that is quick.
+    /// It is made for the first case. There is none if the plan is not quick.
     asker: OnceLock<Option<Mutex<Asker>>>,
-    /// A copy of the query, and what it last found in a short time.
+    /// The copy of the query that answered the last case, if that was quick, and what was wanted of it.
     warm: Mutex<Option<(Query<'static>, Wanted)>>,
 }
 

@@ -166,6 +166,10 @@ def test_mistakes_carry_their_diagnostics(burglary):
         bp_lang.parse(LAWN).marginals({"Rain": True, "Wet": False})
     with pytest.raises(TypeError, match="is given a dict"):
         burglary.ask("partial", {"John": {}})
+    with pytest.raises(TypeError, match="declared order"):
+        burglary.ask(
+            "unsure", {"John": True, "Mary": pandas.Series({"true": 0.8, "false": 0.2})}
+        )
     with pytest.raises(TypeError, match="episode"):
         burglary.ask("partial", {"John": True}, episode="game")
     with pytest.raises(ValueError, match="approximate"):

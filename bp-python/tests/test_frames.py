@@ -143,6 +143,10 @@ def test_cells_may_be_declared_missing():
         datetime.timedelta(microseconds=3),
         b"3",
         [3, 4],
+        [3],
+        [1, 234],
+        datetime.date(1970, 1, 2),
+        {"n": 3},
     ],
 )
 def test_a_cell_that_is_no_value_is_refused(cell):
@@ -190,6 +194,28 @@ def test_pandas_may_mix_types_and_leave_categories_blank(burglary, posterior):
     assert burglary.ask("partial", frame)["Burglary=true"].tolist() == approx(expected)
 
 
+@pytest.mark.filterwarnings("ignore:.*ignored")
+def test_unusual_columns(burglary, posterior):
+    alone = posterior("Burglary", John=True)
+    nulls = polars.DataFrame(
+        {"John": [True], "Mary": [None], "id": polars.Series([1], dtype=polars.Int128)}
+    )
+    sparse = pandas.DataFrame(
+        {"John": pandas.arrays.SparseArray([1.0]), "Mary": [pandas.NaT]}
+    )
+    for frame in (nulls, sparse):
+        assert list(burglary.ask("partial", frame)["Burglary=true"]) == approx([alone])
+    mixed = pandas.DataFrame({"John": True, "Mary": [[0.5, 0.5], True]})
+    assert list(burglary.ask("unsure", mixed)["Burglary=true"]) == approx(
+        [alone, posterior("Burglary", John=True, Mary=True)]
+    )
+    assert list(
+        burglary.ask("P(Burglary)", pandas.DataFrame(index=[1, 2]))["Burglary=true"]
+    ) == approx([0.001] * 2)
+    with pytest.raises(TypeError, match="ChunkedArray"):
+        burglary.ask("partial", pyarrow.chunked_array([[{"John": True}, None]]))
+
+
 def test_a_misspelt_column_is_not_taken_for_a_missing_one(burglary):
     with pytest.raises(bp_lang.Error, match="is `mary` meant"):
         burglary.ask("partial", pandas.DataFrame({"John": [True], "mary": [True]}))
@@ -224,6 +250,11 @@ def test_the_first_impossible_row_is_named():
             threads=4,
         )
     assert caught.value.row == 4321
+
+
+def test_a_list_is_never_one_number():
+    with pytest.raises(bp_lang.Error, match="no value"):
+        KINDS.ask("P(Flag | Heat)", pyarrow.table({"Heat": [[1, 234]]}))
 
 
 def test_a_list_is_soft_evidence(burglary, posterior):

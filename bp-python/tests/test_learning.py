@@ -83,6 +83,17 @@ def test_a_frame_gives_the_program_that_its_csv_does(rows, command, tmp_path):
     assert found.text == (tmp_path / "out.bp").read_text()
 
 
+def test_dates_and_intervals_are_discovered_as_their_text():
+    frame = pandas.DataFrame(
+        {
+            "day": pandas.to_datetime(["2026-01-31", "2026-02-01"] * 5),
+            "age": pandas.cut([1, 7] * 5, [0, 5, 9]),
+        }
+    )
+    labels = [it.labels for it in bp_lang.discover(frame).variables.values()]
+    assert labels == [("2026-01-31", "2026-02-01"), ("(0, 5]", "(5, 9]")]
+
+
 def test_a_bad_cell_is_named_by_its_position():
     with pytest.raises(bp_lang.Error, match="line 1 of `frame`, column `Side`"):
         COIN.learn(pandas.DataFrame({"Side": ["Heads", "Edge"]}))

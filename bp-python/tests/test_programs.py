@@ -68,6 +68,19 @@ def test_constants_and_limits_last_through_a_pickle(model):
         pickle.loads(pickle.dumps(model("sonar", work_limit=1))).marginals({"Left": 1})
 
 
+def test_a_saved_program_keeps_the_constants_that_were_set(tmp_path):
+    text = "program Die const sides = 6 variables { Roll : 1..=sides } decomposition { P(Roll) } forms { P(Roll) = uniform }"
+    (tmp_path / "die.bp").write_text(text)
+    (tmp_path / "other.bp").write_text('program Other extends "die.bp"')
+    for name in ("die.bp", "other.bp"):
+        bp_lang.load(tmp_path / name, constants={"sides": 4}).save(
+            tmp_path / "saved.bp"
+        )
+        assert bp_lang.load(tmp_path / "saved.bp").ask("P(Roll)").p == approx(
+            [0.25] * 4
+        )
+
+
 def test_a_pickle_needs_none_of_the_files(tmp_path):
     (tmp_path / "models").mkdir()
     (tmp_path / "models/coin.bp").write_text(COIN)

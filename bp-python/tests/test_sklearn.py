@@ -3,6 +3,7 @@
 import bp_lang
 import numpy
 import pandas
+import polars
 import pytest
 from bp_lang.sklearn import Classifier
 from pytest import approx
@@ -70,6 +71,38 @@ def test_what_was_never_seen_is_missing_or_the_nearest():
     )
     assert fitted.predict_proba(new) == approx(fitted.predict_proba(known))
     assert fitted.predict(new).tolist() == ["lost"]
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        pandas.DataFrame({" b": ["1.0", "1000.0"] * 10}),
+        pandas.DataFrame({"b": ["1", " 2"] * 10}),
+        pandas.DataFrame({"b": ["true", "false"] * 10}),
+        pandas.DataFrame({"b": pandas.to_datetime(["2026-01-01", "2026-01-02"] * 10)}),
+        pandas.DataFrame({"b": pandas.cut([1, 7] * 10, 2)}),
+        polars.DataFrame(
+            {"b": polars.Series(["x", "y"] * 10, dtype=polars.Enum(["x", "y"]))}
+        ),
+        polars.DataFrame({"b": ["x", "y"] * 10}),
+        numpy.array([[1.0, "same"], [1000.0, pandas.NA]] * 10, dtype=object),
+    ],
+)
+def test_a_cell_is_read_in_predicting_as_it_was_in_fitting(X):
+    fitted = Classifier().fit(X, [0, 1] * 10)
+    # Laplace's rule, after ten rows of each class.
+    assert fitted.predict_proba(X)[:2, 0] == approx([11 / 12, 1 / 12])
+    if isinstance(X, polars.DataFrame):
+        strange = polars.DataFrame({"b": ["x", "z"]})
+        for frame in (strange, strange.cast(polars.Categorical)):
+            assert fitted.predict_proba(frame)[:, 0] == approx([11 / 12, 0.5])
+
+
+def test_without_a_useful_column_it_predicts_the_frequencies():
+    X = pandas.DataFrame({"same": ["x"] * 4})
+    assert Classifier().fit(X, [0, 1, 1, 1]).predict_proba(X)[:, 0] == approx(
+        [1 / 3] * 4
+    )
 
 
 def test_it_tells_the_irises_apart():

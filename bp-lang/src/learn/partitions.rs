@@ -29,7 +29,7 @@ pub struct PartitionCounts {
     sparse: Vec<Vec<(Vec<u32>, Count)>>,
     sums: Vec<Vec<Sums>>,
     reached: Vec<u32>,
-    /// What the incomplete rows call for, if there are any.
+    /// There is none if every row could be counted at once.
     incomplete: Option<Incomplete>,
 }
 

@@ -166,6 +166,7 @@ class MarginalLayout:
 
     def __init__(self, searched: tuple[Variable, ...]) -> None:
         self.places: dict[str, tuple[slice, tuple[str, ...]]] = {}
+        self.reals = {variable.name for variable in searched if variable.kind == "real"}
         start = 0
         for variable in sorted(searched, key=lambda it: it.kind == "real"):
             keys = variable.labels or Normal._fields
@@ -181,6 +182,7 @@ class Marginals(_Result, Mapping[str, dict[str, float]]):
 
     def __init__(self, layout: MarginalLayout, found: Found) -> None:
         self._places = layout.places
+        self._reals = layout.reals
         if isinstance(found, str):
             record = self._read(found)
             self._row = [
@@ -213,7 +215,7 @@ class Marginals(_Result, Mapping[str, dict[str, float]]):
 
     def _repr_html_(self) -> str:
         def picture(name: str) -> str:
-            if self._places[name][1] is Normal._fields:
+            if name in self._reals:
                 return _html.answer([], [], 0, {name: Normal(**self[name])}, True)
             outcomes = _html.heaviest(((label,), p) for label, p in self[name].items())
             return _html.answer([name], outcomes, len(self[name]), {}, True)

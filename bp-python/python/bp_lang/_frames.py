@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias
 
-from ._variable import Variable
+from ._variable import Variable, label_of
 
 if TYPE_CHECKING:
     from numpy import float64
@@ -44,19 +45,24 @@ def library_of(frame: object) -> Library:
 
 
 def stream_of(frame: Any) -> object:
-    if not hasattr(frame, "__arrow_c_stream__"):
+    # A single column has the interface too.
+    is_column = type(frame).__name__ in ("Series", "ChunkedArray")
+    if not hasattr(frame, "__arrow_c_stream__") or is_column:
         raise TypeError(
             f"expected a pandas, polars or pyarrow frame, and not a {type(frame).__name__}"
         )
+    library = library_of(frame)
     return (
         _from_pandas(frame)
-        if library_of(frame) == "pandas" and frame.ndim == 2
+        if library == "pandas"
+        else _from_polars(frame)
+        if library == "polars"
         else frame
     )
 
 
 def _from_pandas(frame: Any) -> object:
-    """Its own stream has the index as a column, refuses mixed columns, and takes longer to check categoricals than bp takes to answer them."""
+    """pandas' own stream has the index as a column, refuses mixed columns, and checks categoricals slowly."""
     import pyarrow
 
     def array(column: Any) -> Any:
@@ -66,23 +72,45 @@ def _from_pandas(frame: Any) -> object:
                 codes, mask=codes < 0 if codes.min(initial=0) < 0 else None
             )
             values = array(column.array.categories)
-            values = (
-                values.combine_chunks()
-                if isinstance(values, pyarrow.ChunkedArray)
-                else values
-            )
+            if isinstance(values, pyarrow.ChunkedArray):
+                values = values.combine_chunks()
             return pyarrow.DictionaryArray.from_arrays(keys, values, safe=False)
-        try:
-            return pyarrow.array(column, from_pandas=True)
-        except (pyarrow.ArrowException, OverflowError):
-            return pyarrow.array(
-                list(map(str, column)), mask=pyarrow.array(column.isna())
-            )
+        # Arrow would keep only the numbers behind an interval or a period.
+        if not str(column.dtype).startswith(("interval", "period")):
+            with contextlib.suppress(pyarrow.ArrowException, OverflowError, TypeError):
+                return pyarrow.array(column, from_pandas=True)
+        return as_text(column)
 
+    if frame.shape[1] == 0:
+        return pyarrow.table({"rows": pyarrow.nulls(len(frame))}).select([])
     return pyarrow.table(
         [array(column) for _, column in frame.items()],
         names=list(map(str, frame.columns)),
     )
+
+
+def _from_polars(frame: Any) -> object:
+    """polars exports these two types in ways of its own."""
+    odd = [
+        name
+        for name, kind in frame.schema.items()
+        if str(kind) in ("Null", "Int128", "UInt128")
+    ]
+    return frame.cast(dict.fromkeys(odd, str)) if odd else frame
+
+
+def as_text(cells: Iterable[Any]) -> Any:
+    """An Arrow array of what Python's objects say, as the Rust half would spell them."""
+    import pyarrow
+
+    def text(cell: Any) -> str | None:
+        if isinstance(cell, list | tuple) or getattr(cell, "ndim", 0):
+            return "\t".join(map(str, cell)) if len(cell) > 1 else str(list(cell))
+        # NaN and NaT differ from themselves, and pandas' NA cannot say.
+        is_missing = cell is None or type(cell).__name__ == "NAType" or cell != cell  # noqa: PLR0124
+        return None if is_missing else label_of(cell)
+
+    return pyarrow.array(list(map(text, cells)), pyarrow.string())
 
 
 def sources_of(data: Data) -> list[object]:

@@ -50,6 +50,10 @@ def discover(
 
 
 def _read(path: Path, files: dict[str, bytes], loading: Loading) -> Program:
-    # An absolute path still names its neighbours after the current folder has changed.
-    settings = as_json(loading)
+    # An absolute path still names its neighbours after the current folder has changed. So does that of a constant's file.
+    constants = {
+        name: os.path.abspath(it) if isinstance(it, str | os.PathLike) else it
+        for name, it in loading.get("constants", {}).items()
+    }
+    settings = as_json({**loading, "constants": constants})
     return Program(_native.Program(os.path.abspath(path), files, settings), settings)

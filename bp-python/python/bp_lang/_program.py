@@ -112,7 +112,9 @@ class Program:
             if is_frame(known):
                 return asked.find_each(wanted, known, asking)
             known = case_of(known)
-        p = None if asking or smooth else asked.native.ask_quickly(known)
+        if smooth:
+            raise TypeError("`smooth` needs a frame, whose rows are the time steps")
+        p = None if asking else asked.native.ask_quickly(known)
         return Answer(
             asked.searched, asked.find(wanted, known, asking) if p is None else p
         )
@@ -221,6 +223,10 @@ class Program:
         **learning: Unpack[Learning],
     ) -> Score:
         """How well it fits `data` and predicts a `target`. With `folds`, it learns again for each."""
+        if folds is None and (learning.get("all") or learning.get("prior") is not None):
+            raise TypeError(
+                "`all` and `prior` say how each fold is learned, and need `folds`"
+            )
         return Score(
             **json.loads(
                 _native.score(

@@ -58,6 +58,10 @@ class Question:
         return self.native.find(wanted, case_of(known), as_json(asking))
 
     def find_each(self, wanted: str, frame: Any, asking: Mapping[str, object]) -> Any:
+        if self.native.chooses() != (wanted == "advice"):
+            raise TypeError(
+                "`choose` answers a question that is a `choose`, and no other call does"
+            )
         results = self.native.find_each(
             wanted, _frames.stream_of(frame), as_json(asking)
         )

@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy
 import pyarrow
 from numpy.typing import NDArray
-from pyarrow import compute
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
@@ -19,7 +18,7 @@ from sklearn.utils.validation import (
 )
 
 from . import _frames
-from ._diagnostics import Note
+from ._diagnostics import Error, Note
 from ._loading import discover, parse
 from ._program import Program
 from ._variable import Variable, label_of, read_variables
@@ -79,13 +78,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         rows = self._rows(X, is_fitting=False)
         if self.program is None:
-            known = [
-                it
-                for it in self.program_.variables.values()
-                if it.name in rows.column_names
-            ]
-            rows = pyarrow.table({it.name: _within(it, rows[it.name]) for it in known})
-        answers = self.program_.ask(self._question, rows)
+            answers = self._ask_leniently(rows)
+        else:
+            answers = self.program_.ask(self._question, rows)
         return numpy.column_stack(
             [answers.column(position).to_numpy() for position in self._positions]
         )
@@ -99,6 +94,17 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = True
         tags.input_tags.string = True
         return tags
+
+    def _ask_leniently(self, rows: pyarrow.Table) -> Any:
+        rows = _within_ranges(self.program_, rows)
+        # `fit` has told of the columns that it left out.
+        with warnings.catch_warnings(action="ignore", category=Note):
+            try:
+                return self.program_.ask(self._question, rows)
+            except Error:
+                return self.program_.ask(
+                    self._question, _without_strange_cells(self.program_, rows)
+                )
 
     def _discover(
         self, rows: pyarrow.Table, classes: NDArray[Any], indices: NDArray[Any]
@@ -206,34 +212,43 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return names
 
 
-def _column(cells: NDArray[Any]) -> pyarrow.Array:
-    if cells.dtype != object:
-        return pyarrow.array(cells)
-    is_missing = (cell is None or cell != cell for cell in cells)  # noqa: PLR0124
-    return pyarrow.array(
-        [
-            None if missing else label_of(cell)
-            for cell, missing in zip(cells, is_missing, strict=True)
-        ],
-        pyarrow.string(),
-    )
+def _column(cells: NDArray[Any]) -> Any:
+    return _frames.as_text(cells) if cells.dtype == object else pyarrow.array(cells)
 
 
-def _within(variable: Variable, column: pyarrow.ChunkedArray) -> Any:
-    """`column` with only values that `variable` has."""
-    if variable.ends:
-        return numpy.clip(
-            column.cast(pyarrow.float64(), safe=False).to_numpy().round(),
-            *variable.ends,
+def _within_ranges(program: Program, rows: pyarrow.Table) -> pyarrow.Table:
+    """`rows` with the nearest value for each number that a range lacks."""
+    for position, (name, column) in enumerate(
+        zip(rows.column_names, rows.columns, strict=True)
+    ):
+        variable = program.variables.get(name.strip())
+        is_number = pyarrow.types.is_integer(column.type) or pyarrow.types.is_floating(
+            column.type
         )
-    if variable.kind != "labels":
-        return column
-    texts = compute.utf8_normalize(
-        compute.utf8_trim_whitespace(column.cast(pyarrow.string())), "NFC"
-    )
-    return compute.if_else(
-        compute.is_in(texts, pyarrow.array(variable.labels)), texts, None
-    )
+        if variable and variable.ends and is_number:
+            nearest = numpy.clip(
+                column.to_numpy().astype(float).round(), *variable.ends
+            )
+            rows = rows.set_column(position, name, pyarrow.array(nearest))
+    return rows
+
+
+def _without_strange_cells(program: Program, rows: pyarrow.Table) -> pyarrow.Table:
+    """`rows` with a null for each cell that is no value. bp itself tells which, so that each is read as it was in `fit`."""
+    for position, (name, column) in enumerate(
+        zip(rows.column_names, rows.columns, strict=True)
+    ):
+        if name.strip() in program.variables:
+            answers = program.ask(
+                "classify", pyarrow.table({name: column}), keep_errors=True
+            )
+            is_strange = answers.columns[-1].is_valid().to_numpy()
+            kept = pyarrow.array(numpy.arange(len(rows)), mask=is_strange)
+            # pyarrow cannot pick from polars' kind of text.
+            is_view = column.type == pyarrow.string_view()
+            cells = column.cast(pyarrow.large_string()) if is_view else column
+            rows = rows.set_column(position, name, cells.take(kept))
+    return rows
 
 
 def _values(variable: Variable) -> list[Any]:

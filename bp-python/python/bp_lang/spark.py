@@ -1,10 +1,9 @@
 """Learning and asking on Spark. Each executor needs this package."""
 
-import contextlib
 import itertools
 import pickle
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, Unpack
 
@@ -137,7 +136,8 @@ def _read_partition(
     name = f"partition {context.partitionId() if context else 0}"
     rows = pyarrow.RecordBatchReader.from_batches(first.schema, watched())
     result: str | Error
-    with _gathered_notes() as notes:
+    with warnings.catch_warnings(record=True, action="ignore") as notes:
+        warnings.simplefilter("always", Note)
         try:
             result = _native.read_partition(
                 program._native, rows, name, tables, settings
@@ -157,10 +157,7 @@ def _answer_partition(
     # A filter carries its beliefs from batch to batch.
     for part in [list(batches)] if is_filter else ([batch] for batch in batches):
         if part:
-            # The driver has issued the notes already.
-            with _gathered_notes():
-                answered = answer(pyarrow.Table.from_batches(part))
-            yield from answered.to_batches()
+            yield from answer(pyarrow.Table.from_batches(part)).to_batches()
 
 
 def _with_answers(
@@ -178,11 +175,3 @@ def _with_answers(
             name, column.cast(pyarrow.string()) if is_categorical else column
         )
     return rows
-
-
-@contextlib.contextmanager
-def _gathered_notes() -> Iterator[Sequence[warnings.WarningMessage]]:
-    with warnings.catch_warnings(record=True) as notes:
-        warnings.simplefilter("ignore")
-        warnings.simplefilter("always", Note)
-        yield notes

@@ -16,7 +16,7 @@ use crate::job::{Job, lock};
 use crate::json;
 use crate::results::{self, Column, Table};
 
-/// More columns than this would take longer to name than any library takes to refuse them.
+/// Each outcome is a column with a name, so more than these are refused before any is named.
 const MOST_OUTCOMES: f64 = (1 << 20) as f64;
 
 pub struct Request<'a> {

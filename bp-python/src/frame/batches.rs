@@ -26,8 +26,8 @@ const NO_INDEX: u32 = u32::MAX;
 /// Whole numbers from 0 to below this are looked up in a table.
 const SMALL_NUMBERS: usize = 256;
 
-/// Writes the indices of some rows of one column into their cases, each of which has so many indices.
-type Indices<'a> = Box<dyn Fn(Range<usize>, &mut [u32], usize) + Sync + 'a>;
+/// Writes the indices of some rows of one column into their cases.
+type Indices<'a> = Box<dyn Fn(Range<usize>, &mut [u32]) + Sync + 'a>;
 
 /// Fills `grid` with the probabilities of each row of `frame`, and returns whether each had an answer.
 pub fn answer(
@@ -42,9 +42,11 @@ pub fn answer(
     let work_of_a_row = Cost::from(asker.plan()).multiply_adds + width as u64;
     let most_rows = (BATCH_WORK / work_of_a_row).clamp(1, MOST_ROWS) as usize;
     let threads = threads.min(*most_threads).min(grid.rows() / most_rows);
-    let readers = frame
-        .iter()
-        .map(|part| Vec::from_iter(columns.iter().map(|it| indices(part.column(it.position), it))));
+    let readers = frame.iter().map(|part| {
+        Vec::from_iter(columns.iter().map(|it| {
+            indices(part.column(it.position), it, Place { slot: it.slot, stride: case.len() })
+        }))
+    });
     let readers = Vec::from_iter(readers);
     let batches = frame.iter().zip(&readers).flat_map(|(part, readers)| {
         let end = part.num_rows();
@@ -67,9 +69,7 @@ pub fn answer(
 
             let cases = &mut cases[..rows.len() * case.len()];
             let answers = &mut answers[..rows.len() * width];
-            for (read, column) in readers.iter().zip(columns) {
-                read(rows.clone(), &mut cases[column.slot..], case.len());
-            }
+            readers.iter().for_each(|read| read(rows.clone(), cases));
             has_failed.fetch_or(asker.ask_batch(cases, answers).is_err(), Ordering::Relaxed);
             for (outcome, output) in outputs.drain(..).enumerate() {
                 output
@@ -87,38 +87,45 @@ pub fn answer(
     !has_failed.into_inner() && !job.is_stopped()
 }
 
-fn indices<'a>(array: &'a ArrayRef, column: &'a BatchColumn<'_>) -> Indices<'a> {
+fn indices<'a>(array: &'a ArrayRef, column: &'a BatchColumn<'_>, place: Place) -> Indices<'a> {
     let of_text = |text: &str| column.index(text).unwrap_or(NO_INDEX);
     let filled: Indices<'a> = match array.data_type() {
         DataType::Dictionary(..) => {
             let values = array.as_any_dictionary().values();
-            let mut table = vec![NO_INDEX; values.len().next_power_of_two()];
-            indices(values, column)(0..values.len(), &mut table, 1);
-            // The key of a null may be anything. Masking it takes less time than a check.
+            let mut table = vec![NO_INDEX; values.len().max(SMALL_NUMBERS)];
+            indices(values, column, Place { slot: 0, stride: 1 })(0..values.len(), &mut table);
+            // The key of a null may be anything. One byte of it needs no check.
             downcast_dictionary_array!(
-                array => each(array.keys().values(), move |key| table[key as usize & (table.len() - 1)]),
+                array => match <[u32; SMALL_NUMBERS]>::try_from(table) {
+                    Ok(table) => place.each(array.keys().values(), move |key| table[key as usize % SMALL_NUMBERS]),
+                    Err(table) => place.each(array.keys().values(), move |key| table[key as usize % table.len()]),
+                },
                 _ => unreachable!("it is a dictionary")
             )
         }
         DataType::Boolean => {
             let table = ["false", "true"].map(of_text);
             let truths = array.as_boolean().values();
-            by_row(move |row| table[usize::from(truths.value(row))])
+            Box::new(move |rows, cases| {
+                place.write(cases, rows.map(|row| table[usize::from(truths.value(row))]))
+            })
         }
-        DataType::Float64 => each(array.as_primitive::<Float64Type>().values(), move |number| {
-            if number.is_nan() {
-                of_text("")
-            } else {
-                column.index_of_number(number).unwrap_or(NO_INDEX)
-            }
-        }),
+        DataType::Float64 => {
+            place.each(array.as_primitive::<Float64Type>().values(), move |number| {
+                if number.is_nan() {
+                    of_text("")
+                } else {
+                    column.index_of_number(number).unwrap_or(NO_INDEX)
+                }
+            })
+        }
         kind if kind.is_integer() => {
             let table = Vec::from_iter(
                 (0..SMALL_NUMBERS.min(array.len())).map(|it| of_text(&it.to_string())),
             );
             downcast_integer_array!(
-                array => each(array.values(), move |number| {
-                    let small = usize::try_from(number).ok().and_then(|it| table.get(it).copied());
+                array => place.each(array.values(), move |number| {
+                    let small = usize::try_from(i128::from(number)).ok().and_then(|it| table.get(it).copied());
                     small.unwrap_or_else(|| of_text(&number.to_string()))
                 }),
                 _ => unreachable!("it has integers")
@@ -126,39 +133,50 @@ fn indices<'a>(array: &'a ArrayRef, column: &'a BatchColumn<'_>) -> Indices<'a> 
         }
         _ => {
             let cells = cells::of(array);
-            return Box::new(move |rows, cases, stride| {
+            return Box::new(move |rows, cases| {
                 let mut text = String::new();
-                for (row, case) in rows.zip(cases.chunks_mut(stride)) {
+                let index = |row| {
                     text.clear();
                     cells(row, &mut text);
-                    case[0] = of_text(&text);
-                }
+                    of_text(&text)
+                };
+                place.write(cases, rows.map(index));
             });
         }
     };
     let Some(nulls) = array.nulls().filter(|nulls| nulls.null_count() > 0) else { return filled };
     let missing = of_text("");
     let is_null = !nulls.inner();
-    Box::new(move |rows, cases, stride| {
-        filled(rows.clone(), cases, stride);
-        is_null
-            .slice(rows.start, rows.len())
-            .set_indices()
-            .for_each(|row| cases[row * stride] = missing);
+    Box::new(move |rows, cases| {
+        filled(rows.clone(), cases);
+        let is_null = is_null.slice(rows.start, rows.len());
+        is_null.set_indices().for_each(|row| cases[row * place.stride + place.slot] = missing);
     })
 }
 
-fn each<'a, T: Copy + Sync>(values: &'a [T], index: impl Fn(T) -> u32 + Sync + 'a) -> Indices<'a> {
-    Box::new(move |rows, cases, stride| {
-        values[rows]
-            .iter()
-            .zip(cases.iter_mut().step_by(stride))
-            .for_each(|(&value, slot)| *slot = index(value));
-    })
+/// Where a column's indices go: to this `slot` of cases that each have `stride` indices.
+#[derive(Clone, Copy)]
+struct Place {
+    slot: usize,
+    stride: usize,
 }
 
-fn by_row<'a>(index: impl Fn(usize) -> u32 + Sync + 'a) -> Indices<'a> {
-    Box::new(move |rows, cases, stride| {
-        rows.enumerate().for_each(|(at, row)| cases[at * stride] = index(row))
-    })
+impl Place {
+    fn each<'a, T: Copy + Sync>(
+        self,
+        values: &'a [T],
+        index: impl Fn(T) -> u32 + Sync + 'a,
+    ) -> Indices<'a> {
+        Box::new(move |rows, cases| {
+            self.write(cases, values[rows].iter().map(|&value| index(value)))
+        })
+    }
+
+    #[inline]
+    fn write(self, cases: &mut [u32], indices: impl Iterator<Item = u32>) {
+        cases
+            .chunks_exact_mut(self.stride)
+            .zip(indices)
+            .for_each(|(case, index)| case[self.slot] = index);
+    }
 }

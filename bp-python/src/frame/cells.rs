@@ -3,11 +3,16 @@
 use std::fmt::{Display, Write};
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Decimal128Type, Float16Type, Float32Type, Float64Type};
+use arrow_array::temporal_conversions::as_datetime;
+use arrow_array::types::{
+    ArrowTemporalType, Date32Type, Date64Type, Decimal128Type, Float16Type, Float32Type,
+    Float64Type, TimestampMicrosecondType, TimestampMillisecondType, TimestampNanosecondType,
+    TimestampSecondType,
+};
 use arrow_array::{
     Array, ArrayRef, ArrowPrimitiveType, downcast_integer_array, downcast_primitive_array,
 };
-use arrow_schema::DataType;
+use arrow_schema::{DataType, TimeUnit};
 
 /// Appends the text of the cell in a row. A missing value has none.
 pub type Cells = Box<dyn Fn(usize, &mut String) + Send + Sync>;
@@ -61,6 +66,13 @@ fn of_filled(array: &ArrayRef) -> Cells {
         DataType::FixedSizeList(..) => {
             lists(array.as_fixed_size_list().clone(), |lists, row| lists.value(row))
         }
+        DataType::Struct(_) => structs(array),
+        DataType::Date32 => moments::<Date32Type>(array),
+        DataType::Date64 => moments::<Date64Type>(array),
+        DataType::Timestamp(TimeUnit::Second, _) => moments::<TimestampSecondType>(array),
+        DataType::Timestamp(TimeUnit::Millisecond, _) => moments::<TimestampMillisecondType>(array),
+        DataType::Timestamp(TimeUnit::Microsecond, _) => moments::<TimestampMicrosecondType>(array),
+        DataType::Timestamp(TimeUnit::Nanosecond, _) => moments::<TimestampNanosecondType>(array),
         kind if kind.is_integer() => {
             downcast_integer_array!(array => displayed!(array), _ => opaque(array))
         }
@@ -78,21 +90,47 @@ fn floats<T: ArrowPrimitiveType<Native: Display + Into<f64>>>(array: &ArrayRef) 
     })
 }
 
-/// A list has a space after each item, as weights have in a CSV cell.
+/// Tabs separate weights, and unlike spaces cannot group the digits of one number. A shorter list gets brackets, or it
+/// would pass for a value or a blank.
 fn lists<L: Send + Sync + 'static>(lists: L, list: fn(&L, usize) -> ArrayRef) -> Cells {
     Box::new(move |row, text| {
         let items = list(&lists, row);
         let cells = of(&items);
-        for item in 0..items.len() {
-            let start = text.len();
-            cells(item, text);
-            text.push_str(if text.len() == start { "null " } else { " " });
-        }
+        let spelt = Vec::from_iter((0..items.len()).map(|item| spell(&cells, item)));
+        append(
+            text,
+            if spelt.len() > 1 { spelt.join("\t") } else { format!("[{}]", spelt.concat()) },
+        );
     })
 }
 
-/// Times, bytes and structs are no variable's values. Their text names the type, so that an error does, and
-/// tells them apart, so that they can name episodes.
+fn structs(array: &ArrayRef) -> Cells {
+    let fields = Vec::from_iter(array.as_struct().columns().iter().map(of));
+    Box::new(move |row, text| {
+        let spelt = Vec::from_iter(fields.iter().map(|cells| spell(cells, row)));
+        append(text, format_args!("({})", spelt.join(", ")));
+    })
+}
+
+/// The text of a cell that is part of another.
+fn spell(cells: &Cells, row: usize) -> String {
+    let mut text = String::new();
+    cells(row, &mut text);
+    if text.is_empty() { "null".into() } else { text }
+}
+
+/// A date is written as in CSV, and a moment in UTC.
+fn moments<T: ArrowTemporalType<Native: Into<i64>>>(array: &ArrayRef) -> Cells {
+    let times = array.as_primitive::<T>().clone();
+    let unreadable = opaque(array);
+    Box::new(move |row, text| match as_datetime::<T>(times.value(row).into()) {
+        Some(moment) if moment.time() == Default::default() => append(text, moment.date()),
+        Some(moment) => append(text, moment),
+        None => unreadable(row, text),
+    })
+}
+
+/// Any other cell names its type, so that it is never taken for a bare number.
 fn opaque(array: &ArrayRef) -> Cells {
     let array = array.clone();
     let kind = array.data_type().to_string();

@@ -10,7 +10,7 @@ use bp_lang::tools::python::Frame;
 use super::cells::{self, Cells};
 use crate::job::Job;
 
-/// How many rows are read between two words with the job.
+/// Progress is reported once in so many rows.
 const REPORTED_ROWS: usize = 64;
 
 /// Holds one record batch at a time, so a stream may be longer than memory.

@@ -69,7 +69,7 @@ impl<'a> CaseColumns<'a> {
                 }
                 None if query.is_set(known) || input == Input::UnusedWeights => {}
                 None => {
-                    check_absence(variable, input, &extra)?;
+                    check_absence(variable, input, &extra, rows.is_frame())?;
                     absent.push(known);
                 }
             }
@@ -247,7 +247,12 @@ pub(super) fn saying_nothing(variable: &Variable) -> Vec<f64> {
 }
 
 /// Refuses a `variable` without a column, if it needs one or if one of the `extra` columns is surely meant.
-fn check_absence(variable: &Variable, input: Input, extra: &[&str]) -> Result<(), String> {
+fn check_absence(
+    variable: &Variable,
+    input: Input,
+    extra: &[&str],
+    is_frame: bool,
+) -> Result<(), String> {
     let name = printable(variable.name());
     let similar =
         || nearest(variable.name(), extra.iter().copied()).filter(|_| !may_be_blank(input));
@@ -256,6 +261,9 @@ fn check_absence(variable: &Variable, input: Input, extra: &[&str]) -> Result<()
             Err(format!("has no column `{name}`; is `{}` meant to be it?", printable(near)))
         }
         _ if may_be_blank(input) => Ok(()),
+        _ if is_frame => {
+            Err(format!("has no column `{name}`; add one, or write `{name}?` in the question"))
+        }
         _ => Err(format!("has no column `{name}`; add one, or give `{name}=value` for every row")),
     }
 }
