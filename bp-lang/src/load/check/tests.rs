@@ -22,7 +22,8 @@ fn model(variables: &str, (left, right): (&str, &str), form: &str) -> Model {
     let loader = |path: &Path| -> io::Result<Vec<u8>> {
         Ok(if path.ends_with("other.bp") { OTHER } else { &text }.into())
     };
-    Files::new(&loader, crate::compile::plan::tabulate).model(Path::new("test.bp"), None).unwrap()
+    // Naming the planner here would have the tests compile it a second time.
+    Files::new(&loader, |_, _| unreachable!("no form here has a guide")).model(Path::new("test.bp"), None).unwrap()
 }
 
 fn names(model: &Model, vars: &[Var]) -> String {
