@@ -9,7 +9,8 @@ use crate::error::{Error, Result};
 use crate::geometry::{STEEPEST_PITCH, seconds, wrapped};
 use crate::limits;
 use crate::model::Model;
-use crate::motion::action_model::Question;
+use crate::motion::primitives::Action;
+use crate::motion::turn_model::TurnModel;
 use crate::navigator::{Leg, Navigator, Policy};
 use crate::random::{Random, seeded};
 use crate::recording::{Arrival, Frame, Pickup, Pose, Recording};
@@ -23,6 +24,9 @@ pub struct Agent<'a> {
     /// The leg that the agent is on, and how many of the leg's frames it has played.
     leg: Option<(Leg, usize)>,
     previous_action: Option<usize>,
+    /// The action that led to the coming frame.
+    last: Option<Action>,
+    turns: Option<TurnModel>,
     yaw: f64,
     pitch: f64,
     tally: Tally,
@@ -50,13 +54,15 @@ pub struct RunReport {
 impl<'a> Agent<'a> {
     /// An agent at the place where the player began.
     pub fn new(model: &'a Model, seed: u64) -> Self {
-        let start = model.strategy.graph.starts[0];
+        let start = model.strategy().graph.starts[0];
         Self {
             model,
             navigator: Navigator::fresh(model),
             random: seeded(seed),
             leg: None,
             previous_action: None,
+            last: None,
+            turns: model.turning.as_ref().map(|turning| turning.model.clone()),
             yaw: start.yaw,
             pitch: start.pitch,
             tally: Tally::default(),
@@ -66,16 +72,13 @@ impl<'a> Agent<'a> {
 
     /// Decides and plays one frame.
     pub fn step(&mut self) -> Result<()> {
-        let unfinished = self.leg.take().filter(|(leg, step)| *step < leg.edge.frames);
+        let unfinished = self.leg.take().filter(|(leg, step)| *step < leg.frames());
         let (leg, step) = unfinished.unwrap_or_else(|| (self.next_leg(), 0));
-        let situation = leg.situation();
-        let random = &mut self.random;
-        let chosen =
-            self.model.actions.choose(Question::Whole, &situation, self.previous_action, random)?;
+        let action = self.choose(&leg, step)?;
 
         // An action leads from one frame to the next, so this frame shows the jump, weapon and
         // firing of the previous action.
-        let shown = &self.model.primitives[self.previous_action.unwrap_or(chosen)];
+        let shown = self.last.as_ref().unwrap_or(&action);
         let pickups = if step == 0 { self.pickups(&leg.taken) } else { Vec::new() };
         let is_restart = step == 0 && leg.restart.is_some();
         self.recording.push(Frame {
@@ -84,16 +87,26 @@ impl<'a> Agent<'a> {
             weapon: shown.weapon.clone(),
             firing: shown.firing,
             pickups,
-            inventory: self.navigator.inventory.clone(),
+            inventory: self.navigator.planner.inventory.clone(),
             arrival: if is_restart { Arrival::Teleport } else { Arrival::Walked },
             demo: None,
         })?;
 
-        let action = &self.model.primitives[chosen];
         self.yaw = wrapped(self.yaw + action.yaw);
         self.pitch = (self.pitch + action.pitch).clamp(-STEEPEST_PITCH, STEEPEST_PITCH);
-        (self.leg, self.previous_action) = (Some((leg, step + 1)), Some(chosen));
+        self.leg = Some((leg, step + 1));
+        self.last = Some(action);
         Ok(())
+    }
+
+    /// Draws one of the paper's primitives. If the model backs off, it replaces the turn.
+    fn choose(&mut self, leg: &Leg, step: usize) -> Result<Action> {
+        let model = self.model;
+        let mut action = model.act(&leg.intent, &mut self.previous_action, &mut self.random)?;
+        if let Some((turns, cues)) = self.turns.as_mut().zip(leg.cues(model, step)) {
+            [action.yaw, action.pitch] = turns.turn(&cues)?;
+        }
+        Ok(action)
     }
 
     fn next_leg(&mut self) -> Leg {
@@ -101,6 +114,7 @@ impl<'a> Agent<'a> {
         self.tally.add_leg(self.recording.frames.len(), &leg);
         if let Some(start) = leg.restart {
             (self.yaw, self.pitch, self.previous_action) = (start.yaw, start.pitch, None);
+            self.last = None;
             // The items at the dead end were taken before the restart, so they belong to the last
             // frame.
             let pickups = self.pickups(&leg.taken);
@@ -113,7 +127,7 @@ impl<'a> Agent<'a> {
     }
 
     fn pickups(&self, items: &[usize]) -> Vec<Pickup> {
-        let names = items.iter().map(|&item| self.model.strategy.items[item].name.clone());
+        let names = items.iter().map(|&item| self.model.strategy().items[item].name.clone());
         names.map(|name| Pickup { name, item: None }).collect()
     }
 }

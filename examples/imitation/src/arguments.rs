@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use bp_imitation::Method;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 /// Learns a player's strategy and motion from Quake II demos or CSV traces, and plays like them.
@@ -59,6 +60,9 @@ pub struct Learn {
     /// Another share for the action primitives.
     #[arg(long, value_name = "SHARE", value_parser = share)]
     pub action_density: Option<f64>,
+    /// How the model chooses its route and its turns: back-off, recall or paper.
+    #[arg(long, default_value = "back-off", value_parser = method)]
+    pub method: Method,
     /// Decides the clusters.
     #[arg(long, default_value_t = 0)]
     pub seed: u64,
@@ -94,9 +98,16 @@ pub struct Evaluate {
     #[arg(long = "density", value_name = "SHARE", value_parser = share)]
     #[arg(value_delimiter = ',', default_value = "0.2,0.3,0.5")]
     pub densities: Vec<f64>,
+    /// How the agent chooses its route and its turns: back-off, recall or paper.
+    #[arg(long, default_value = "back-off", value_parser = method)]
+    pub method: Method,
     /// Decides the clusters and the draws.
     #[arg(long, default_value_t = 0)]
     pub seed: u64,
+}
+
+fn method(text: &str) -> Result<Method, &'static str> {
+    serde_json::from_value(text.into()).map_err(|_| "write back-off, recall or paper")
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {

@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use kdtree::KdTree;
 
-use crate::geometry::squared_distance;
+use crate::geometry::{Position, squared_distance};
 use crate::random::{Random, pick};
 
 const ROUNDS: usize = 3;
@@ -88,26 +88,38 @@ fn spread(points: &[&[f64]]) -> f64 {
     mean(points).map_or(0.0, from).abs()
 }
 
-/// An index that finds the centre nearest to a point. There must be at least one centre, and all
+/// An index that finds the centres nearest to a point. There must be at least one centre, and all
 /// coordinates must be finite.
-pub struct Nearest<'a>(KdTree<f64, usize, &'a [f64]>);
+pub struct Nearest<P: AsRef<[f64]> + PartialEq = Position> {
+    tree: KdTree<f64, usize, P>,
+    centres: Vec<P>,
+}
 
-impl<'a> Nearest<'a> {
-    pub fn among<P: AsRef<[f64]>>(centres: &'a [P]) -> Self {
+impl<P: AsRef<[f64]> + PartialEq + Clone> Nearest<P> {
+    pub fn among(centres: &[P]) -> Self {
         let mut tree = KdTree::new(centres.first().map_or(0, |centre| centre.as_ref().len()));
         // The tree does not balance itself, and centres may come in the order of a walk, so they
         // are added in a scattered order.
         let mut order: Vec<usize> = (0..centres.len()).collect();
         order.sort_by_key(|index| index.reverse_bits());
         for index in order {
-            tree.add(centres[index].as_ref(), index)
-                .expect("centres are finite, and of one length");
+            tree.add(centres[index].clone(), index).expect("centres are finite, and of one length");
         }
-        Self(tree)
+        Self { tree, centres: centres.to_vec() }
+    }
+
+    pub fn centre(&self, index: usize) -> P {
+        self.centres[index].clone()
     }
 
     pub fn to(&self, point: &[f64]) -> usize {
-        *self.0.nearest(point, 1, &squared_distance).expect("a point is like the centres")[0].1
+        self.several(point, 1).next().expect("there is a centre")
+    }
+
+    /// The `count` nearest centres, with the nearest first.
+    pub fn several(&self, point: &[f64], count: usize) -> impl Iterator<Item = usize> {
+        let found = self.tree.nearest(point, count, &squared_distance);
+        found.expect("a point is like the centres").into_iter().map(|(_, &index)| index)
     }
 }
 

@@ -2,8 +2,9 @@
 //! Humphrys, "Bayesian Imitation of Human Behavior in Interactive Computer Games" (ICPR 2006).
 //!
 //! A [`Recording`] is a Quake II demo or a CSV trace. A [`Model`] is learned from some, an
-//! [`Agent`] plays by it, and [`evaluate()`] measures how well. All probability is in the programs
-//! in `models`, and `motion/action_model.rs` is the one module that asks them.
+//! [`Agent`] plays by it on its own map, a [`Pilot`] steers a body in a game, and
+//! [`evaluate()`] measures how well. All probability is in the programs
+//! in `models`, and only `action_model.rs` and `turn_model.rs` in `motion` ask them.
 
 // Recordings
 mod dm2;
@@ -14,16 +15,20 @@ mod recording;
 
 // Learning
 mod cluster;
+mod method;
 mod model;
 mod model_file;
 mod motion;
 mod strategy;
+mod turning;
 
 // Playing and judging
 mod agent;
 mod evaluate;
 mod navigator;
 mod picture;
+mod pilot;
+mod planner;
 mod tally;
 mod world;
 
@@ -34,7 +39,9 @@ mod random;
 
 pub use agent::{Agent, Run, RunReport};
 pub use error::Error;
-pub use evaluate::{Evaluation, evaluate};
+pub use evaluate::{Evaluation, evaluate, evaluate_by};
 pub use geometry::FRAMES_PER_SECOND;
+pub use method::Method;
 pub use model::{Model, Outline, Settings};
+pub use pilot::{Pilot, Steering};
 pub use recording::{FrameReport, Recording, Summary};

@@ -43,12 +43,13 @@ fn inspect(arguments: Inspect, format: Format) -> Result<(), Error> {
 }
 
 fn learn(arguments: Learn, format: Format) -> Result<(), Error> {
-    let Learn { recordings, output, density, action_density, seed } = arguments;
+    let Learn { recordings, output, density, action_density, method, seed } = arguments;
     refuse_overwrite(&output, &recordings)?;
     let recordings = load_all(&recordings)?;
     let settings = Settings { density, action_density: action_density.unwrap_or(density), seed };
     let progress = Progress::new();
-    let model = Model::learn(&recordings, settings, |stage, done| progress.show(stage, done))?;
+    let model =
+        Model::learn_by(method, &recordings, settings, |stage, done| progress.show(stage, done))?;
     progress.show("saving", 1.0);
     write_file(&output, &model.to_json())?;
     drop(progress);
@@ -70,12 +71,15 @@ fn run(arguments: Run, format: Format) -> Result<(), Error> {
 }
 
 fn evaluate(arguments: Evaluate, format: Format) -> Result<(), Error> {
-    let Evaluate { recordings, held_out, densities, seed } = arguments;
+    let Evaluate { recordings, held_out, densities, method, seed } = arguments;
     let recordings = load_all(&recordings)?;
     let held_out = load_all(&held_out)?;
     let progress = Progress::new();
     let show = move |done| progress.show("evaluating", done);
-    print(&bp_imitation::evaluate(&recordings, &held_out, &densities, seed, show)?, format)
+    print(
+        &bp_imitation::evaluate_by(method, &recordings, &held_out, &densities, seed, show)?,
+        format,
+    )
 }
 
 fn load(path: &Path) -> Result<Recording, Error> {

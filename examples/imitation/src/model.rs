@@ -1,5 +1,6 @@
 //! All that is learned from a player, and the steps that learn it.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -8,15 +9,18 @@ use crate::cluster::cluster;
 use crate::error::{Error, Result};
 use crate::geometry::{Position, per_minute};
 use crate::limits;
-use crate::motion::action_model::{ActionModel, Counting, Lesson, Sizes};
+use crate::method::Method;
+use crate::motion::action_model::{ActionModel, Counting, Lesson, Question, Sizes};
 use crate::motion::lessons;
 use crate::motion::primitives::Action;
-use crate::random::seeded;
-use crate::recording::Recording;
+use crate::planner::Intent;
+use crate::random::{Random, seeded};
+use crate::recording::{Arrival, Recording};
+use crate::strategy::Strategy;
+use crate::strategy::atlas::Atlas;
 use crate::strategy::graph::Graph;
 use crate::strategy::survey::Survey;
-use crate::strategy::{Strategy, Values};
-use crate::world::ItemsAtNodes;
+use crate::turning::Turning;
 
 /// How finely to learn.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -33,11 +37,11 @@ pub struct Settings {
 /// A player's strategy and motion on one map.
 pub struct Model {
     pub(crate) source: Source,
-    pub(crate) strategy: Strategy,
+    pub(crate) atlas: Atlas,
     pub(crate) primitives: Vec<Action>,
     pub(crate) actions: ActionModel,
-    pub(crate) values: Values,
-    pub(crate) items_at_nodes: ItemsAtNodes,
+    /// The paper's model has none, and turns by its primitives.
+    pub(crate) turning: Option<Turning>,
 }
 
 /// What a model was learned from.
@@ -50,6 +54,10 @@ pub(crate) struct Source {
     pub pickups: usize,
     /// Each unbroken stretch of play, as the nodes that it visited.
     pub routes: Vec<Vec<usize>>,
+    /// The names of the items that the player never took twice in one life, though they had several
+    /// lives with one. Version 1 of the file has none.
+    #[serde(default)]
+    pub taken_once: BTreeSet<String>,
 }
 
 /// The size of a model.
@@ -72,10 +80,21 @@ impl Model {
         settings: Settings,
         progress: impl FnMut(&'static str, f64),
     ) -> Result<Self> {
-        Self::learn_with_lessons(recordings, settings, progress).map(|(model, _)| model)
+        Self::learn_by(Method::default(), recordings, settings, progress)
+    }
+
+    /// Like [`learn`](Self::learn), for a model that plays by `method`.
+    pub fn learn_by(
+        method: Method,
+        recordings: &[Recording],
+        settings: Settings,
+        progress: impl FnMut(&'static str, f64),
+    ) -> Result<Self> {
+        Self::learn_with_lessons(method, recordings, settings, progress).map(|(model, _)| model)
     }
 
     pub(crate) fn learn_with_lessons(
+        method: Method,
         recordings: &[Recording],
         settings: Settings,
         mut progress: impl FnMut(&'static str, f64),
@@ -109,26 +128,54 @@ impl Model {
 
         progress("goals", 0.25);
         let (strategy, goals) = Strategy::learn(graph, &surveys, random);
-        let values = Values::solve(&strategy, |done| progress("values", 0.3 + 0.35 * done))?;
+        let atlas = Atlas::new(strategy, method)?;
+
+        progress("turns", 0.35);
+        let turning = method.backs_off().then(|| Turning::learn(&atlas, &surveys, &goals));
+        let turning = turning.transpose()?;
 
         progress("primitives", 0.65);
         let (primitives, lessons) =
             lessons(&surveys, &goals, share(settings.action_density), random);
 
         progress("action model", 0.9);
-        let sizes = sizes(&strategy, &primitives);
+        let sizes = sizes(&atlas.strategy, &primitives);
         let actions = ActionModel::teach(sizes, &lessons, Counting::WholeEdge)?;
 
         let routes = surveys.iter().flat_map(|s| s.visits.split_inclusive(|v| v.next.is_none()));
         let routes = routes.map(|visits| visits.iter().map(|visit| visit.node).collect()).collect();
-        let source = Source { map, settings, frames, pickups, routes };
-        let items_at_nodes = ItemsAtNodes::new(&strategy);
-        Ok((Self { source, strategy, primitives, actions, values, items_at_nodes }, lessons))
+        let taken_once = taken_once(recordings);
+        let source = Source { map, settings, frames, pickups, routes, taken_once };
+        Ok((Self { source, atlas, primitives, actions, turning }, lessons))
+    }
+
+    /// The name of the map that the model was learned on.
+    pub fn map(&self) -> &str {
+        &self.source.map
+    }
+
+    /// Draws a primitive, which becomes the `previous` one. On a link, the agent only keeps its weapon.
+    pub(crate) fn act(
+        &self,
+        intent: &Intent,
+        previous: &mut Option<usize>,
+        random: &mut Random,
+    ) -> Result<Action> {
+        let Some(situation) = intent.situation() else {
+            let weapon = previous.map(|action| self.primitives[action].weapon.clone());
+            return Ok(Action { weapon: weapon.unwrap_or_default(), ..Action::default() });
+        };
+        let chosen = self.actions.choose(Question::Whole, &situation, *previous, random)?;
+        Ok(self.primitives[*previous.insert(chosen)].clone())
+    }
+
+    pub(crate) fn strategy(&self) -> &Strategy {
+        &self.atlas.strategy
     }
 
     /// Counts the model's parts.
     pub fn outline(&self) -> Outline {
-        let Strategy { graph, items, prototypes, goals, .. } = &self.strategy;
+        let Strategy { graph, items, prototypes, goals, .. } = self.strategy();
         Outline {
             map: self.source.map.clone(),
             frames: self.source.frames,
@@ -146,6 +193,20 @@ impl Source {
     pub fn pickups_per_minute(&self) -> f64 {
         per_minute(self.pickups, self.frames)
     }
+}
+
+fn taken_once(recordings: &[Recording]) -> BTreeSet<String> {
+    let lives = recordings
+        .iter()
+        .flat_map(|recording| recording.frames.chunk_by(|_, next| next.arrival != Arrival::Death));
+    let mut counts: BTreeMap<&String, BTreeMap<usize, usize>> = BTreeMap::new();
+    for (life, frames) in lives.enumerate() {
+        for pickup in frames.iter().flat_map(|frame| &frame.pickups) {
+            *counts.entry(&pickup.name).or_default().entry(life).or_default() += 1;
+        }
+    }
+    counts.retain(|_, by_life| by_life.len() > 1 && by_life.values().all(|&count| count == 1));
+    counts.into_keys().cloned().collect()
 }
 
 pub(crate) fn sizes(strategy: &Strategy, primitives: &[Action]) -> Sizes {

@@ -7,16 +7,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, printable};
 use crate::inventory::Inventory;
+use crate::method::Method;
 use crate::model::{Model, Source, sizes};
 use crate::motion::action_model::{ActionModel, TableSet};
+use crate::motion::crossings::{Crossing, Crossings};
 use crate::motion::primitives::Action;
+use crate::strategy::Strategy;
+use crate::strategy::atlas::Atlas;
 use crate::strategy::graph::LONGEST_STAY;
-use crate::strategy::{Strategy, Values};
-use crate::world::ItemsAtNodes;
+use crate::turning::Turning;
 use crate::{file, limits};
 
 const FORMAT: &str = "imitation-model";
-const VERSION: u64 = 1;
+/// Version 1 has no `back_off`, and so is the paper's model.
+const VERSION: u64 = 2;
 
 /// The fields that every version of the file has.
 #[derive(Deserialize)]
@@ -33,6 +37,15 @@ struct Stored<'a> {
     strategy: Cow<'a, Strategy>,
     primitives: Cow<'a, [Action]>,
     tables: TableSet,
+    back_off: Option<BackOff<'a>>,
+}
+
+/// What a model that backs off has beyond the paper's.
+#[derive(Serialize, Deserialize)]
+struct BackOff<'a> {
+    method: Method,
+    crossings: Cow<'a, [Crossing]>,
+    programs: Cow<'a, [String; 2]>,
 }
 
 impl Model {
@@ -42,9 +55,14 @@ impl Model {
             format: FORMAT.into(),
             version: VERSION,
             source: Cow::Borrowed(&self.source),
-            strategy: Cow::Borrowed(&self.strategy),
+            strategy: Cow::Borrowed(self.strategy()),
             primitives: Cow::Borrowed(&self.primitives),
             tables: self.actions.save(),
+            back_off: self.turning.as_ref().map(|turning| BackOff {
+                method: self.atlas.method,
+                crossings: Cow::Borrowed(&turning.crossings.all),
+                programs: Cow::Borrowed(&turning.programs),
+            }),
         };
         serde_json::to_string(&stored).expect("a model is plain data") + "\n"
     }
@@ -59,10 +77,10 @@ impl Model {
         let bytes = file::unpack(bytes)?.bytes;
         let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         match serde_json::from_slice::<Label>(json) {
-            Ok(label) if label.format == FORMAT && label.version == VERSION => {}
+            Ok(label) if label.format == FORMAT && (1..=VERSION).contains(&label.version) => {}
             Ok(Label { format, version }) if format == FORMAT => {
                 let message =
-                    format!("the model has version {version}, and only {VERSION} is read");
+                    format!("the model has version {version}, and only 1 to {VERSION} are read");
                 return Err(Error::new(message).help("learn it again, or use a newer `imitation`"));
             }
             Err(cause) if json.starts_with(b"{") && !cause.is_data() => return Err(damaged(cause)),
@@ -77,13 +95,17 @@ impl Model {
         }
         let strategy = stored.strategy.into_owned();
         let primitives = stored.primitives.into_owned();
+        let actions = ActionModel::load(sizes(&strategy, &primitives), &stored.tables);
+        let method = stored.back_off.as_ref().map_or(Method::Paper, |back_off| back_off.method);
+        let turning = stored.back_off.map(|BackOff { crossings, programs, .. }| {
+            let crossings = Crossings::new(crossings.into_owned(), &strategy.graph.nodes);
+            Turning::new(crossings, programs.into_owned())
+        });
         Ok(Self {
-            actions: ActionModel::load(sizes(&strategy, &primitives), &stored.tables)
-                .map_err(damaged)?,
-            values: Values::solve(&strategy, |_| {})?,
-            items_at_nodes: ItemsAtNodes::new(&strategy),
+            actions: actions.map_err(damaged)?,
+            turning: turning.transpose().map_err(damaged)?,
+            atlas: Atlas::new(strategy, method)?,
             source: stored.source.into_owned(),
-            strategy,
             primitives,
         })
     }
@@ -129,6 +151,11 @@ impl Stored<'_> {
         let source = is_name(&self.source.map)
             && (1..=limits::FRAMES).contains(&self.source.frames)
             && self.source.routes.iter().flatten().all(is_node);
+        let crossings = self.back_off.iter().flat_map(|back_off| &*back_off.crossings).all(|it| {
+            [it.from, it.to].iter().all(is_node)
+                && !it.turns.is_empty()
+                && are_modest(it.turns.as_flattened())
+        });
         let parts = [
             ("nodes", nodes),
             ("edges", edges),
@@ -137,6 +164,7 @@ impl Stored<'_> {
             ("prototypes", sound_prototypes),
             ("goals", sound_goals),
             ("primitives", primitives),
+            ("crossings", crossings),
             ("facts about its source", source),
         ];
         parts.into_iter().find(|(_, is_sound)| !is_sound).map(|(part, _)| part)

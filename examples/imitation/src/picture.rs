@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::geometry::{Position, seconds};
 use crate::model::Model;
-use crate::navigator::Navigator;
+use crate::planner::Planner;
 use crate::recording::Recording;
 
 /// The longer side of a view, and the space around it, in pixels.
@@ -42,8 +42,8 @@ struct Painter<'a> {
 
 impl<'a> Painter<'a> {
     fn new(model: &'a Model) -> Self {
-        let items = model.strategy.items.iter().map(|item| &item.place);
-        let points = model.strategy.graph.nodes.iter().chain(items);
+        let items = model.strategy().items.iter().map(|item| &item.place);
+        let points = model.strategy().graph.nodes.iter().chain(items);
         let [(west, east), (south, north)] = [0, 1].map(|axis| {
             let values = points.clone().map(|point| point[axis]);
             values
@@ -56,7 +56,8 @@ impl<'a> Painter<'a> {
     }
 
     fn paint(&mut self, agent: &Recording) -> fmt::Result {
-        let Model { source, strategy, .. } = self.model;
+        let source = &self.model.source;
+        let strategy = self.model.strategy();
         let width = 3.0 * (self.size[0] + 2.0 * MARGIN);
         let height = HEADING + self.size[1] + 2.0 * MARGIN + LEGEND;
         writeln!(
@@ -88,8 +89,8 @@ impl<'a> Painter<'a> {
 
     /// Defines the edges, and the marks that go on top, for each view to use.
     fn define_map(&mut self) -> fmt::Result {
-        let graph = &self.model.strategy.graph;
-        let items = &self.model.strategy.items;
+        let graph = &self.model.strategy().graph;
+        let items = &self.model.strategy().items;
         let edges =
             graph.edges.iter().zip(&graph.nodes).flat_map(|(edges, &from)| {
                 edges.iter().map(move |edge| [from, graph.nodes[edge.to]])
@@ -136,12 +137,12 @@ impl<'a> Painter<'a> {
     /// Draws the nodes, coloured by utility. Utilities span many orders of magnitude, so each shade
     /// has an equal share of the nodes.
     fn utilities(&mut self) -> fmt::Result {
-        let navigator = Navigator::fresh(self.model);
-        let nodes = &self.model.strategy.graph.nodes;
-        let memberships = navigator.memberships();
-        let mut ranked: Vec<_> = (0..nodes.len())
-            .map(|node| (navigator.utility(node, &memberships), nodes[node]))
-            .collect();
+        let atlas = &self.model.atlas;
+        let nodes = &self.model.strategy().graph.nodes;
+        let memberships =
+            Planner::at_spawn(atlas).memberships(atlas, &vec![true; atlas.strategy.items.len()]);
+        let mut ranked: Vec<_> =
+            (0..nodes.len()).map(|node| (atlas.worth(node, &memberships), nodes[node])).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (shade, part) in SHADES.iter().zip(ranked.chunks(nodes.len().div_ceil(SHADES.len()))) {
             let dots: String = part.iter().map(|&(_, node)| self.line(&[node]) + "h0").collect();

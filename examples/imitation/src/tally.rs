@@ -46,7 +46,7 @@ impl Tally {
     pub fn finish(&self, model: &Model, frames: usize) -> Gathering {
         Gathering {
             pickups_per_minute: per_minute(self.pickups, frames),
-            items_taken: self.items.len() as f64 / model.strategy.items.len() as f64,
+            items_taken: self.items.len() as f64 / model.strategy().items.len() as f64,
             longest_wait_seconds: seconds(self.longest_wait.max(frames - self.last_pickup)),
             restarts_per_minute: per_minute(self.restarts, frames),
         }

@@ -1,33 +1,9 @@
-//! The world that the agent plays in: the learned map, with items that vanish and respawn.
+//! The items of the learned map, which vanish and respawn.
 //!
-//! Recordings hold no walls and no physics, so the agent can go only where the player went.
+//! For an agent without a body this is the whole world. For a pilot it is a belief about the game.
 
-use std::collections::BTreeSet;
-
-use crate::geometry::Position;
 use crate::strategy::Strategy;
-
-/// How far an item can be from a player's position and touch their box, along each axis.
-const TOUCH: Position = [32.0, 32.0, 40.0];
-
-/// For each node, the items that are taken there: those that it touches, and those that the
-/// player took there.
-pub struct ItemsAtNodes(Vec<BTreeSet<usize>>);
-
-impl ItemsAtNodes {
-    pub fn new(strategy: &Strategy) -> Self {
-        let touched_from = |node: &Position| {
-            let touches = |at: Position| (0..3).all(|i| (at[i] - node[i]).abs() <= TOUCH[i]);
-            (0..strategy.items.len()).filter(|&item| touches(strategy.items[item].place)).collect()
-        };
-        let mut items_at_nodes: Vec<BTreeSet<_>> =
-            strategy.graph.nodes.iter().map(touched_from).collect();
-        for goal in &strategy.goals {
-            goal.ends().for_each(|node| _ = items_at_nodes[node].insert(goal.item));
-        }
-        Self(items_at_nodes)
-    }
-}
+use crate::strategy::atlas::Atlas;
 
 #[derive(Clone)]
 pub struct World {
@@ -47,17 +23,18 @@ impl World {
         self.returns[item] <= self.time
     }
 
+    /// For each item, whether it counts as present for an agent at `node`.
+    pub fn present(&self, node: usize, atlas: &Atlas) -> Vec<bool> {
+        let waits = self.returns.iter().map(|back| back.saturating_sub(self.time)).enumerate();
+        waits.map(|(item, wait)| atlas.values().is_back_in_time(node, item, wait)).collect()
+    }
+
     /// Takes away the items that are present at `node`.
-    pub fn take(
-        &mut self,
-        node: usize,
-        items_at_nodes: &ItemsAtNodes,
-        strategy: &Strategy,
-    ) -> Vec<usize> {
-        let taken: Vec<usize> =
-            items_at_nodes.0[node].iter().copied().filter(|&i| self.has(i)).collect();
+    pub fn take(&mut self, node: usize, atlas: &Atlas) -> Vec<usize> {
+        let here = atlas.items_at_nodes.at(node).iter().copied();
+        let taken: Vec<usize> = here.filter(|&item| self.has(item)).collect();
         for &item in &taken {
-            self.returns[item] = self.time + strategy.items[item].respawn_frames;
+            self.returns[item] = self.time + atlas.strategy.items[item].respawn_frames;
         }
         taken
     }

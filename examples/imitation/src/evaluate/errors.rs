@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::geometry::{Position, distance};
-use crate::motion::primitives::Action;
-
-/// The least divisor of MAPE, which is otherwise relative to the player's distance from the map's
-/// origin.
-const PLAYER_WIDTH: f64 = 32.0;
+use crate::geometry::{Angles, PLAYER_WIDTH, Position, distance};
 
 /// The ways of choosing actions that are compared. All follow the same route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Way {
     Agent,
+    /// The back-off model, told the player's view and previous turn as a body is told its own.
+    ToldTheView,
+    /// The player's previous turn, which is the baseline for `ToldTheView`.
+    RepeatingTheLastTurn,
+    /// The paper's model. The next three leave out a part of it.
+    Paper,
     WithoutEdgeActions,
     WithoutMemberships,
     WithoutPreviousAction,
@@ -24,8 +25,11 @@ pub enum Way {
 }
 
 impl Way {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 9] = [
         Self::Agent,
+        Self::ToldTheView,
+        Self::RepeatingTheLastTurn,
+        Self::Paper,
         Self::WithoutEdgeActions,
         Self::WithoutMemberships,
         Self::WithoutPreviousAction,
@@ -54,8 +58,13 @@ pub struct TurnErrors {
 /// What the player did in one frame.
 pub struct Reference {
     pub position: Position,
-    pub action: Action,
+    pub turn: Angles,
+    /// The turn of each [`Way`] that is compared with it.
+    pub guesses: Guesses,
 }
+
+/// A turn for each [`Way`], or none for a way that the model lacks.
+pub type Guesses = [Option<Angles>; Way::ALL.len()];
 
 /// Sums over the agent's frames. A frame with several references counts once, with their mean error.
 #[derive(Debug, Default)]
@@ -65,24 +74,31 @@ pub struct Sums {
     distance: f64,
     relative_distance: f64,
     /// The sums of the squared errors of yaw and pitch, for each [`Way`].
-    squares: [[f64; 2]; Way::ALL.len()],
+    squares: BTreeMap<Way, [f64; 2]>,
 }
 
 impl Sums {
-    pub fn add(&mut self, position: Position, turns: &[[f64; 2]], references: &[Reference]) {
+    pub fn add(&mut self, position: Position, references: &[Reference]) {
         self.frames += 1;
         self.compared_frames += usize::from(!references.is_empty());
         let weight = 1.0 / references.len() as f64;
-        for Reference { position: players, action } in references {
+        for Reference { position: players, turn, guesses } in references {
             let away = distance(&position, players);
             self.distance += weight * away;
+            // MAPE is relative to the player's distance from the map's origin, which may be zero.
             self.relative_distance +=
                 weight * away / distance(players, &[0.0; 3]).max(PLAYER_WIDTH);
-            for (squares, [yaw, pitch]) in self.squares.iter_mut().zip(turns) {
-                squares[0] += weight * (yaw - action.yaw).powi(2);
-                squares[1] += weight * (pitch - action.pitch).powi(2);
+            for (way, guess) in Way::ALL.into_iter().zip(guesses) {
+                if let Some(guess) = guess {
+                    self.add_squares(way, [0, 1].map(|at| weight * (guess[at] - turn[at]).powi(2)));
+                }
             }
         }
+    }
+
+    fn add_squares(&mut self, way: Way, more: [f64; 2]) {
+        let sums = self.squares.entry(way).or_default();
+        sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
     }
 
     pub fn merge(mut self, other: &Self) -> Self {
@@ -90,23 +106,23 @@ impl Sums {
         self.compared_frames += other.compared_frames;
         self.distance += other.distance;
         self.relative_distance += other.relative_distance;
-        let squares = self.squares.as_flattened_mut().iter_mut();
-        squares.zip(other.squares.as_flattened()).for_each(|(sum, more)| *sum += more);
+        other.squares.iter().for_each(|(&way, &more)| self.add_squares(way, more));
         self
     }
 
     /// The mean errors, or `None` if no frame could be compared.
     pub fn errors(&self) -> Option<Errors> {
         let count = Some(self.compared_frames as f64).filter(|&count| count > 0.0)?;
-        let of = |way: Way| {
-            let [yaw_rmse, pitch_rmse] = self.squares[way as usize].map(|sum| (sum / count).sqrt());
-            TurnErrors { yaw_rmse, pitch_rmse }
-        };
+        let roots = self.squares.iter().map(|(&way, squares)| {
+            let [yaw_rmse, pitch_rmse] = squares.map(|sum| (sum / count).sqrt());
+            (way, TurnErrors { yaw_rmse, pitch_rmse })
+        });
+        let mut baselines: BTreeMap<_, _> = roots.collect();
         Some(Errors {
             position_mae: self.distance / count,
             position_mape: 100.0 * self.relative_distance / count,
-            turns: of(Way::Agent),
-            baselines: Way::ALL[1..].iter().map(|&way| (way, of(way))).collect(),
+            turns: baselines.remove(&Way::Agent)?,
+            baselines,
         })
     }
 }
@@ -116,18 +132,16 @@ mod tests {
     use super::*;
 
     fn reference(position: Position, yaw: f64, pitch: f64) -> Reference {
-        let action = Action { yaw, pitch, jump: false, weapon: String::new(), firing: false };
-        Reference { position, action }
+        Reference { position, turn: [yaw, pitch], guesses: [Some([1.0, 0.0]); Way::ALL.len()] }
     }
 
     #[test]
     fn errors_are_means_over_the_frames_that_have_a_reference() {
         let mut sums = Sums::default();
-        let turns = [[1.0, 0.0]; Way::ALL.len()];
-        sums.add([103.0, 4.0, 0.0], &turns, &[reference([100.0, 0.0, 0.0], 4.0, 2.0)]);
-        sums.add([9.0; 3], &turns, &[]);
+        sums.add([103.0, 4.0, 0.0], &[reference([100.0, 0.0, 0.0], 4.0, 2.0)]);
+        sums.add([9.0; 3], &[]);
         let two = [reference([0.0, 200.0, 0.0], 2.0, 2.0), reference([0.0, 100.0, 0.0], -8.0, 2.0)];
-        sums.add([0.0, 110.0, 0.0], &turns, &two);
+        sums.add([0.0, 110.0, 0.0], &two);
 
         // Distances 5 and (90 + 10) / 2; shares 5% and (45% + 10%) / 2; squares 9 and (1 + 81) / 2.
         let Errors { position_mae, position_mape, turns, .. } = sums.errors().unwrap();

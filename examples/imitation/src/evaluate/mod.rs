@@ -12,6 +12,7 @@ use self::errors::{Errors, Sums};
 use self::judge::{Judge, Tested};
 use self::trial::Trial;
 use crate::error::Result;
+use crate::method::Method;
 use crate::model::{Model, Settings, common_map, sizes};
 use crate::motion::action_model::{ActionModel, Counting, Habit};
 use crate::navigator::{Navigator, Policy};
@@ -89,6 +90,18 @@ pub fn evaluate(
     held_out: &[Recording],
     densities: &[f64],
     seed: u64,
+    progress: impl FnMut(f64),
+) -> Result<Evaluation> {
+    evaluate_by(Method::default(), recordings, held_out, densities, seed, progress)
+}
+
+/// Like [`evaluate()`], for an agent that plays by `method`.
+pub fn evaluate_by(
+    method: Method,
+    recordings: &[Recording],
+    held_out: &[Recording],
+    densities: &[f64],
+    seed: u64,
     mut progress: impl FnMut(f64),
 ) -> Result<Evaluation> {
     let group_size = if held_out.is_empty() { 1 } else { recordings.len().max(1) };
@@ -98,7 +111,7 @@ pub fn evaluate(
         let first = evaluation.samples.len();
         for group in recordings.chunks(group_size) {
             let settings = Settings { density, action_density: density, seed };
-            evaluation.samples.push(sample(group, held_out, settings)?);
+            evaluation.samples.push(sample(method, group, held_out, settings)?);
             progress(evaluation.samples.len() as f64 / total);
         }
         evaluation.densities.extend(mean::pool_samples(&evaluation.samples[first..]));
@@ -106,15 +119,20 @@ pub fn evaluate(
     Ok(evaluation)
 }
 
-fn sample(recordings: &[Recording], held_out: &[Recording], settings: Settings) -> Result<Sample> {
+fn sample(
+    method: Method,
+    recordings: &[Recording],
+    held_out: &[Recording],
+    settings: Settings,
+) -> Result<Sample> {
     common_map(recordings.iter().chain(held_out))?;
-    let pupil = Pupil::learn(recordings, settings)?;
+    let pupil = Pupil::learn(method, recordings, settings)?;
     let learned = pupil.test(recordings)?.expect("a model has paths");
     let held_out = match recordings {
         [whole] if held_out.is_empty() => {
             let end = whole.frames.len();
             let cut = end / HELD_OUT_PART;
-            match Pupil::learn(&[whole.part(0..end - cut)], settings) {
+            match Pupil::learn(method, &[whole.part(0..end - cut)], settings) {
                 Ok(pupil) => pupil.test(&[whole.part(end - cut..end)])?,
                 Err(error) if error.lacks_play => None,
                 Err(error) => return Err(error),
@@ -136,9 +154,9 @@ struct Pupil {
 }
 
 impl Pupil {
-    fn learn(recordings: &[Recording], settings: Settings) -> Result<Self> {
-        let (model, lessons) = Model::learn_with_lessons(recordings, settings, |_, _| {})?;
-        let sizes = sizes(&model.strategy, &model.primitives);
+    fn learn(method: Method, recordings: &[Recording], settings: Settings) -> Result<Self> {
+        let (model, lessons) = Model::learn_with_lessons(method, recordings, settings, |_, _| {})?;
+        let sizes = sizes(model.strategy(), &model.primitives);
         let last_frame_model = ActionModel::teach(sizes, &lessons, Counting::LastFrame)?;
         Ok(Self { model, last_frame_model, habit: Habit::teach(sizes, &lessons)? })
     }
@@ -149,8 +167,8 @@ impl Pupil {
         let model = &self.model;
         let random = || seeded(model.source.settings.seed);
         let tested = recordings.iter().map(|recording| Tested {
-            survey: Survey::new(recording, &model.strategy.graph.nodes),
-            items: model.strategy.find_items(recording),
+            survey: Survey::new(recording, &model.strategy().graph.nodes),
+            items: model.strategy().find_items(recording),
         });
         let tested: Vec<_> = tested.collect();
         let paths = tested.iter().flat_map(|t| t.survey.paths.iter().map(move |path| (t, path)));

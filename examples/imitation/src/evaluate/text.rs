@@ -27,7 +27,7 @@ fn row(
     label: &str,
     mut cells: impl Iterator<Item = String>,
 ) -> fmt::Result {
-    write!(f, "{label:<36}")?;
+    write!(f, "{label:<38}")?;
     cells.try_for_each(|cell| write!(f, "{cell:>9}"))?;
     writeln!(f)
 }
@@ -69,13 +69,19 @@ impl Table<'_, '_> {
         Way::ALL.iter().try_for_each(|way| {
             let label = match way {
                 Way::Agent => label,
-                Way::WithoutEdgeActions => "  without all of an edge's actions",
-                Way::WithoutMemberships => "  without the memberships",
-                Way::WithoutPreviousAction => "  without the previous action",
+                Way::ToldTheView => "  told the view and the last turn",
+                Way::RepeatingTheLastTurn => "    repeating the last turn",
+                Way::Paper => "  the paper's model",
+                Way::WithoutEdgeActions => "    without all of an edge's actions",
+                Way::WithoutMemberships => "    without the memberships",
+                Way::WithoutPreviousAction => "    without the previous action",
                 Way::Prior => "  primitives from their prior",
                 Way::NeverTurning => "  never turning",
             };
-            self.error(label, |errors| of(*errors.baselines.get(way).unwrap_or(&errors.turns)))
+            self.row(label, 2, |scores| {
+                let Errors { turns, baselines, .. } = scores.errors.as_ref()?;
+                if *way == Way::Agent { Some(turns) } else { baselines.get(way) }.copied().map(of)
+            })
         })
     }
 

@@ -29,7 +29,7 @@ impl Trial<'_> {
         let Tested { survey, items } = self.tested;
         let (start, end) = self.path.frames.clone().into_inner();
         let Some(item) = items[self.path.item] else { return Ok(false) };
-        let mut world = World::new(&self.model.strategy);
+        let mut world = World::new(self.model.strategy());
         for (presence, known) in survey.recording.items.iter().zip(items) {
             known.iter().for_each(|&known| world.returns[known] = presence.wait(start));
         }

@@ -1,7 +1,10 @@
 //! How the player moves along an edge: the second half of Gorman et al.
 
 pub mod action_model;
+pub mod course;
+pub mod crossings;
 pub mod primitives;
+pub mod turn_model;
 
 use self::action_model::Lesson;
 use self::primitives::{Action, primitives};

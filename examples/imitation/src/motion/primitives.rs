@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::cluster::{Clusters, cluster};
-use crate::geometry::wrapped;
+use crate::geometry::{Angles, wrapped};
 use crate::random::Random;
 use crate::recording::Frame;
 
 /// The paper's vector [Δyaw, Δpitch, jump, weapon, firing].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Action {
     pub yaw: f64,
     pub pitch: f64,
@@ -28,6 +28,10 @@ impl Action {
             weapon: after.weapon.clone(),
             firing: after.firing,
         }
+    }
+
+    pub fn turn(&self) -> Angles {
+        [self.yaw, self.pitch]
     }
 }
 

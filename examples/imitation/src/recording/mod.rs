@@ -24,6 +24,9 @@ const AND: &str = " + ";
 /// A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe
 /// comes first.
 const FORMULA_SIGNS: [char; 4] = ['=', '+', '-', '@'];
+/// How far apart two pickups of one item may be in a trace. A trace only says where the player
+/// stood, and they may have touched the item from either side.
+pub(crate) const TRACED_ITEM_TOLERANCE: f64 = 96.0;
 
 /// What one player did on one map, ten times a second.
 #[derive(Clone, Debug, Default)]
@@ -140,7 +143,7 @@ impl Recording {
         let mut stretches: Vec<Range<usize>> = Vec::new();
         for (time, frame) in self.frames.iter().enumerate().filter(|(_, frame)| frame.is_play()) {
             match stretches.last_mut() {
-                Some(last) if last.end == time && frame.arrival == Arrival::Walked => last.end += 1,
+                Some(last) if last.end == time && frame.is_walked_to() => last.end += 1,
                 _ => stretches.push(time..time + 1),
             }
         }
@@ -168,6 +171,10 @@ impl Frame {
     /// Whether the player is alive and at the controls.
     pub fn is_play(&self) -> bool {
         self.demo.is_none_or(|demo| demo.pm_type == dm2::PLAYING)
+    }
+
+    pub fn is_walked_to(&self) -> bool {
+        self.arrival == Arrival::Walked
     }
 }
 

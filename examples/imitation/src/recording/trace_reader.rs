@@ -5,22 +5,19 @@ use std::collections::BTreeSet;
 use bp_lang::sheet::{Fault, Kind, Row, Sheet};
 
 use super::trace_cells::{Cells, Layout, column, not_a_trace};
-use super::{AND, Arrival, Frame, Item, Pickup, Pose, Presence, Recording};
+use super::{AND, Arrival, Frame, Item, Pickup, Pose, Presence, Recording, TRACED_ITEM_TOLERANCE};
 use crate::error::{Error, Result};
 use crate::geometry::{FRAMES_PER_SECOND, between, distance, wrapped};
 use crate::inventory::Inventory;
 use crate::{limits, quake};
 
-/// How far apart two pickups of one item may be. A trace only says where the player stood, and they
-/// may have touched the item from either side.
-const ITEM_TOLERANCE: f64 = 96.0;
 const USUAL_RESPAWN_SECONDS: usize = 30;
 /// Pickups that are fewer frames apart than this are of neighbouring items.
 const QUICKEST_RESPAWN: usize = 3 * FRAMES_PER_SECOND;
 
 /// Reads a trace. If the file was `cut_off`, its last line is incomplete, and is dropped.
 pub fn read(mut bytes: &[u8], cut_off: bool) -> Result<Recording> {
-    let mut recording = Recording { item_tolerance: ITEM_TOLERANCE, ..Recording::default() };
+    let mut recording = Recording { item_tolerance: TRACED_ITEM_TOLERANCE, ..Recording::default() };
     if cut_off {
         bytes = &bytes[..bytes.iter().rposition(|&byte| byte == b'\n').unwrap_or(0)];
         recording.warnings.push("the file was cut off; its whole rows are read".into());
@@ -101,7 +98,9 @@ fn locate_items(recording: &mut Recording) -> Result<()> {
         for pickup in &mut frame.pickups {
             let could_be = |(item, times): &(Item, Vec<usize>)| {
                 let is_back = times.last().is_none_or(|last| time >= last + QUICKEST_RESPAWN);
-                item.name == pickup.name && is_back && distance(&item.place, &here) < ITEM_TOLERANCE
+                item.name == pickup.name
+                    && is_back
+                    && distance(&item.place, &here) < TRACED_ITEM_TOLERANCE
             };
             let away = |&at: &usize| distance(&found[at].0.place, &here);
             let candidates = (0..found.len()).filter(|&at| could_be(&found[at]));

@@ -1,4 +1,4 @@
-//! Equations 1 to 3 of Gorman et al., and the choices that they leave open.
+//! Equations 1 to 3 of Gorman et al., the choices that they leave open, and those of backing off.
 
 use std::collections::{BTreeMap, BinaryHeap};
 
@@ -12,6 +12,13 @@ pub const REVISIT_DISCOUNT: f64 = 0.5;
 /// The amount that is added to a squared distance between inventories. It is the square of a tenth
 /// of a weapon.
 const SOFTENING: f64 = 0.01;
+/// The back-off model's γ for an item, for each frame of the way to it.
+const ITEM_DISCOUNT: f64 = 0.7;
+/// The least proximity at which the back-off model follows a goal. It is that of an inventory which
+/// is 0.3 from the prototype, such as 30 points of health.
+pub const FAMILIAR: f64 = 100.0;
+/// The proximity of any inventory to an item's own aim. A familiar goal outweighs it.
+pub const ITEM_PROXIMITY: f64 = 1.0;
 /// The least value of a node from which a goal can be reached. It keeps a far goal from rounding to
 /// zero, which means unreachable.
 const FAINTEST: f64 = 1e-250;
@@ -67,10 +74,14 @@ pub fn memberships(proximities: &[f64], is_present: impl Fn(usize) -> bool) -> V
     weights.map(|weight| weight / total).collect()
 }
 
-/// Equation 3: U(c) = γ^e(c) Σ V_p(c) m_p, for a node that has these `values` and `entries`.
-pub fn utility(values: &[f64], memberships: &[f64], entries: u32, discount: f64) -> f64 {
-    let worth: f64 = values.iter().zip(memberships).map(|(value, member)| value * member).sum();
-    discount.powi(entries.cast_signed()) * worth
+/// Equation 3: U(c) = γ^e(c) Σ V_p(c) m_p, for a node that has these terms of the sum and `entries`.
+pub fn utility(pulls: impl Iterator<Item = f64>, entries: u32, discount: f64) -> f64 {
+    discount.powi(entries.cast_signed()) * pulls.sum::<f64>()
+}
+
+/// The back-off model's value of an item that is so many frames away, or out of reach.
+pub fn nearness(frames: Option<usize>) -> f64 {
+    frames.map_or(0.0, |frames| ITEM_DISCOUNT.powf(frames as f64).max(FAINTEST))
 }
 
 #[cfg(test)]
@@ -123,7 +134,7 @@ mod tests {
 
     #[test]
     fn each_entry_discounts_the_utility() {
-        let of = |entries| utility(&[1.0, 0.5], &[0.25, 0.75], entries, 0.5);
+        let of = |entries| utility([0.25, 0.375].into_iter(), entries, 0.5);
         assert_eq!([of(0), of(2)], [0.625, 0.15625]);
     }
 }

@@ -54,6 +54,10 @@ impl Graph {
         Self { nodes, edges, starts }
     }
 
+    pub fn edge(&self, from: usize, to: usize) -> Option<&Edge> {
+        self.edges[from].iter().find(|edge| edge.to == to)
+    }
+
     pub fn predecessors(&self) -> Vec<Vec<usize>> {
         let mut predecessors = vec![Vec::new(); self.nodes.len()];
         for (from, edges) in self.edges.iter().enumerate() {

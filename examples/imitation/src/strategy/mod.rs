@@ -1,8 +1,12 @@
 //! Where the player goes, and what for: the first half of Gorman et al.
 
+pub mod atlas;
 pub mod equations;
 pub mod graph;
+mod links;
+mod places;
 pub mod survey;
+mod values;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,10 +16,8 @@ use self::equations::Rewards;
 use self::graph::Graph;
 use self::survey::{Path, Survey};
 use crate::cluster::{Clusters, cluster};
-use crate::error::{Error, Result};
 use crate::geometry::distance;
 use crate::inventory::Inventory;
-use crate::limits;
 use crate::random::Random;
 use crate::recording::{Item, Recording};
 
@@ -124,36 +126,5 @@ impl Goal {
     /// The nodes at which the player took the item.
     pub fn ends(&self) -> impl Iterator<Item = usize> {
         self.rewards.iter().filter(|&(_, &reward)| reward == 1.0).map(|(&node, _)| node)
-    }
-}
-
-/// The value V of each node for each goal. It follows from a [`Strategy`], and so is not stored.
-pub struct Values {
-    goals: usize,
-    by_node: Vec<f64>,
-}
-
-impl Values {
-    /// Runs value iteration for each goal, and tells `progress` the share that is done.
-    pub fn solve(strategy: &Strategy, mut progress: impl FnMut(f64)) -> Result<Self> {
-        let nodes = strategy.graph.nodes.len();
-        let goals = strategy.goals.len();
-        if nodes.saturating_mul(goals) > limits::VALUES {
-            let most = limits::VALUES;
-            let message = format!("{nodes} nodes times {goals} goals is more than {most} values");
-            return Err(Error::new(message).help("lower `--density`, or use fewer recordings"));
-        }
-        let predecessors = strategy.graph.predecessors();
-        let mut by_node = vec![0.0; nodes * goals];
-        for (index, goal) in strategy.goals.iter().enumerate() {
-            let values = equations::values(&goal.rewards, &predecessors, equations::DISCOUNT);
-            by_node.chunks_mut(goals).zip(values).for_each(|(row, value)| row[index] = value);
-            progress((index + 1) as f64 / goals as f64);
-        }
-        Ok(Self { goals, by_node })
-    }
-
-    pub fn at(&self, node: usize) -> &[f64] {
-        &self.by_node[node * self.goals..][..self.goals]
     }
 }
