@@ -1,7 +1,8 @@
-"""Lets the bot play one deathmatch of ViZDoom: bridge.py SEED SECONDS OPPONENTS.
+"""Lets the bot play one deathmatch of ViZDoom: bridge.py SEED SECONDS OPPONENTS STOCK.
 
 It writes the level, then answers each command on standard input with a percept, and
 ends with the score. Each is a line of JSON, in the shapes of `src/world.rs`.
+If STOCK is 1, each percept comes with all the items, for the scripted gatherer.
 """
 
 import json
@@ -41,9 +42,13 @@ SPEED = 400.0  # units a second, which that thrust keeps up
 
 GRID = 32
 CLEARANCE = 23  # more than half a diagonal, so that no edge crosses a wall
+BARREL_CLEARANCE = 26  # things are squares, and this is half a barrel and half a body
 BODY_RADIUS = 15
 BODY_HEIGHT = 56
 HIGHEST_STEP = 24
+
+FULL_HEALTH = 100
+ITEM_SECONDS = 30.0
 
 STRONG_MISSILES = {"Rocket", "PlasmaBall", "BFGBall"}
 STRONG_DAMAGE = 30
@@ -61,6 +66,7 @@ def start(seed: int, opponents: int) -> Any:
     game.set_screen_format(vizdoom.ScreenFormat.GRAY8)
     game.set_labels_buffer_enabled(True)
     game.set_sectors_info_enabled(True)
+    game.set_objects_info_enabled(True)
     game.set_seed(seed)
     buttons = vizdoom.Button
     game.set_available_buttons(
@@ -85,7 +91,7 @@ def start(seed: int, opponents: int) -> Any:
     return game
 
 
-def level(sectors: list[Any]) -> Json:
+def level(sectors: list[Any], objects: list[Any]) -> Json:
     """A grid of the places where a player can stand, joined where one can step."""
     lines = [line for sector in sectors for line in sector.lines]
     xs, ys = [line.x1 for line in lines], [line.y1 for line in lines]
@@ -98,6 +104,9 @@ def level(sectors: list[Any]) -> Json:
         along = along.clip(0, 1)
         away = np.hypot(x - wall.x1 - along * dx, y - wall.y1 - along * dy)
         clear &= away >= CLEARANCE
+    for barrel in (it for it in objects if it.name == "ExplosiveBarrel"):
+        away = np.maximum(abs(x - barrel.position_x), abs(y - barrel.position_y))
+        clear &= away >= BARREL_CLEARANCE
 
     # The floor under each corner of a body, which is NaN outside the map.
     corners = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)]) * BODY_RADIUS
@@ -230,18 +239,66 @@ class Player:
         return [int(self.read("DEATHCOUNT")), *frags]
 
 
+class Backstage:
+    """What only the scripted gatherer and its trace are told."""
+
+    def __init__(self, player: Player) -> None:
+        self.player = player
+        self.owned: set[str] = set()
+        self.last_pickup = ""
+        self.back_at: dict[int, float] = {}
+
+    def report(self, percept: Json) -> Json:
+        me, now = percept["me"], percept["time"]
+        if percept["spawned"]:
+            self.owned.clear()
+
+        def away(item: Any) -> float:
+            return math.dist(place(item), me["position"])
+
+        # Weapons stay where they are, and each can be taken once in a life.
+        items = self.player.game.get_state().objects
+        items = [it for it in items if it.category in ("Weapon", "Health")]
+        items = [it for it in items if it.name not in self.owned]
+        if taken := [it for it in items if it.category == percept["picked"]]:
+            item = min(taken, key=away)
+            self.last_pickup = item.name
+            if item.category == "Weapon":
+                self.owned.add(item.name)
+            else:
+                self.back_at[item.id] = now + ITEM_SECONDS
+        if me["health"] >= FULL_HEALTH:
+            items = [it for it in items if it.category == "Weapon"]
+        # A pack stays on ViZDoom's list while it is gone. One that an opponent took
+        # shows only when the player stands on it in vain.
+        items = [it for it in items if self.back_at.get(it.id, 0) <= now]
+        for item in items:
+            if item.category == "Health" and away(item) < 2 * BODY_RADIUS:
+                self.back_at[item.id] = now + ITEM_SECONDS / 2
+        stock = [place(it) for it in items if it.name not in self.owned]
+        weapon = f"slot {self.player.read('SELECTED_WEAPON'):.0f}"
+        return {"stock": stock, "weapon": weapon, "last_pickup": self.last_pickup}
+
+
+def place(item: Any) -> list[float]:
+    return [item.position_x, item.position_y, item.position_z]
+
+
 def vector(label: Any, name: str) -> list[float]:
     return [getattr(label, f"object_{name}_{axis}") for axis in "xyz"]
 
 
-def play(game: Any, seconds: int, output: TextIO) -> None:
+def play(game: Any, seconds: int, has_stock: bool, output: TextIO) -> None:
     def send(**line: Json) -> None:
         print(json.dumps(line), file=output, flush=True)
 
-    send(level=level(game.get_state().sectors))
-    # Copying the walls at each step would be slow.
+    state = game.get_state()
+    send(level=level(state.sectors, state.objects))
+    # Copying the walls and the things at each step would be slow.
+    game.set_objects_info_enabled(has_stock)
     game.set_sectors_info_enabled(False)
     player = Player(game)
+    backstage = Backstage(player)
     # Doom's bots join on top of whoever is there, and those deaths must not count.
     while player.time() < WARM_UP_SECONDS:
         player.act({"go": None, "face": None, "fire": False})
@@ -254,11 +311,13 @@ def play(game: Any, seconds: int, output: TextIO) -> None:
             score = {"kills": frags, "deaths": deaths}
             send(end={"score": score, "best_opponent": max(others, default=0)})
             return
-        send(percept=player.perceive())
+        percept = player.perceive()
+        report = backstage.report(percept) if has_stock else None
+        send(step={"percept": percept, "backstage": report})
 
 
 def main() -> None:
-    seed, seconds, opponents = map(int, sys.argv[1:])
+    seed, seconds, opponents, stock = map(int, sys.argv[1:])
     # The engine chatters on standard output, and leaves files in the current folder.
     output = os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
@@ -267,7 +326,7 @@ def main() -> None:
         os.chdir(folder)
         game = start(seed, opponents)
         try:
-            play(game, seconds, output)
+            play(game, seconds, bool(stock), output)
         except (KeyboardInterrupt, BrokenPipeError):
             pass
         finally:

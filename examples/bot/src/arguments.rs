@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, value_parser};
 
+use crate::gather::field::Venue;
 use crate::players::roster::NAMES;
 use crate::players::teacher::Style;
 use crate::report::Format;
@@ -82,10 +83,31 @@ pub enum Action {
         #[arg(long, default_value_t = 60, value_parser = value_parser!(u32).range(1..=36_000))]
         seconds: u32,
         #[command(flatten)]
+        place: Place,
+        #[command(flatten)]
         seed: Seed,
         /// The CSV file to write
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
+    },
+    /// Count the pickups of bots beside those of that scripted player, and how long they are stuck
+    #[command(after_help = NAMES)]
+    Gather {
+        /// Who plays, each in games of its own
+        #[arg(value_name = "BOT", default_value = "imitator", num_args = 1..=MOST_BOTS)]
+        bots: Vec<PathBuf>,
+        /// How many games each plays, with consecutive seeds
+        #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..=10_000))]
+        games: u32,
+        /// How long a game lasts
+        #[arg(long, default_value_t = 120, value_parser = value_parser!(u32).range(1..=86_400))]
+        seconds: u32,
+        #[command(flatten)]
+        place: Place,
+        #[command(flatten)]
+        seed: Seed,
+        #[command(flatten)]
+        output: Output,
     },
     /// Fight Doom's own bots in ViZDoom
     #[command(after_help = NAMES)]
@@ -153,6 +175,27 @@ pub struct Arena {
     pub against: Vec<PathBuf>,
     #[command(flatten)]
     pub seed: Seed,
+}
+
+#[derive(clap::Args)]
+pub struct Place {
+    /// Play in ViZDoom, and not in the arena
+    #[arg(long)]
+    doom: bool,
+    /// How many opponents play [default: one baseline, or seven of Doom's bots]
+    #[arg(long, value_parser = value_parser!(u32).range(0..=7))]
+    opponents: Option<u32>,
+    /// A Python that has the package vizdoom
+    #[arg(long, default_value = "python3", value_name = "PROGRAM", requires = "doom")]
+    python: PathBuf,
+}
+
+impl Place {
+    pub fn venue(&self) -> Venue<'_> {
+        let usual =
+            if self.doom { Venue { doom: Some(&self.python), opponents: 7 } } else { Venue::ARENA };
+        Venue { opponents: self.opponents.unwrap_or(usual.opponents), ..usual }
+    }
 }
 
 #[derive(clap::Args)]

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
+use bp_imitation::Model;
+use rand_core::Rng;
+
 use crate::behaviours::Behaviours;
+use crate::behaviours::imitate::Imitator;
 use crate::level::Level;
 use crate::memory::Memory;
 use crate::model::{Senses, State};
@@ -14,6 +18,7 @@ use crate::world::{Command, Percept};
 pub struct Bot {
     pub state: State,
     pub memory: Memory,
+    pub imitator: Option<Imitator>,
     behaviours: Behaviours,
     random: Random,
 }
@@ -22,7 +27,14 @@ impl Bot {
     pub fn new(level: Arc<Level>, random: Random) -> Self {
         let memory = Memory::new(level);
         let behaviours = Behaviours::default();
-        Self { state: State::Explore, memory, behaviours, random }
+        Self { state: State::Explore, memory, imitator: None, behaviours, random }
+    }
+
+    /// Lets the imitator explore and search by `model` from now on, or else the bot itself.
+    pub fn move_by(&mut self, model: Option<&Arc<Model>>) {
+        if self.imitator.as_ref().map(|it| Arc::as_ptr(&it.model)) != model.map(Arc::as_ptr) {
+            self.imitator = model.map(|model| Imitator::new(model.clone(), self.random.next_u64()));
+        }
     }
 
     /// Takes in a percept, makes the decisions that are due, and returns what to do next.
@@ -43,12 +55,15 @@ impl Bot {
         if percept.spawned {
             (self.state, self.behaviours) = (State::Explore, Behaviours::default());
         }
+        if let Some(imitator) = &mut self.imitator {
+            imitator.perceive(percept, &self.memory);
+        }
         self.memory.update(percept);
         sense(&self.memory, self.state)
     }
 
     /// The command of the current behaviour.
     pub fn act(&mut self) -> Command {
-        self.behaviours.act(self.state, &self.memory, &mut self.random)
+        self.behaviours.act(self.state, &self.memory, self.imitator.as_mut(), &mut self.random)
     }
 }

@@ -17,6 +17,8 @@ use crate::report::{Sample, write_table};
 use crate::world::{Command, Percept, Score, World};
 
 const BRIDGE: &str = include_str!("../doom/bridge.py");
+/// The name that traces give to the map which the bridge loads.
+pub const MAP: &str = "cig-map02";
 
 #[derive(Clone, Copy, Serialize)]
 pub struct Rules {
@@ -31,8 +33,16 @@ pub struct Rules {
 #[serde(rename_all = "snake_case")]
 enum Line {
     Level { points: Vec<Vec3>, edges: Vec<[usize; 2]>, reach: f32 },
-    Percept(Percept),
+    Step { percept: Percept, backstage: Option<Backstage> },
     End { score: Score, best_opponent: i32 },
+}
+
+/// What the bridge tells only the scripted gatherer and its trace.
+#[derive(Default, Deserialize)]
+pub struct Backstage {
+    pub stock: Vec<Vec3>,
+    pub weapon: String,
+    pub last_pickup: String,
 }
 
 struct Bridge {
@@ -60,7 +70,8 @@ impl Drop for Bridge {
     }
 }
 
-struct Doom {
+pub struct Doom {
+    pub backstage: Backstage,
     bridge: Bridge,
     level: Arc<Level>,
     score: Score,
@@ -68,10 +79,18 @@ struct Doom {
 }
 
 impl Doom {
-    fn start(python: &Path, rules: Rules, seed: u32) -> anyhow::Result<Self> {
+    /// A game without an end, with the [`Backstage`] of each step.
+    pub fn with_stock(python: &Path, opponents: u32, seed: u32) -> anyhow::Result<Self> {
+        Self::start(python, Rules { seed, games: 1, seconds: u32::MAX, opponents }, seed, true)
+    }
+
+    fn start(python: &Path, rules: Rules, seed: u32, has_stock: bool) -> anyhow::Result<Self> {
         let mut process = process::Command::new(python)
             .args(["-c", BRIDGE])
-            .args([seed, rules.seconds, rules.opponents].map(|number| number.to_string()))
+            .args(
+                [seed, rules.seconds, rules.opponents, has_stock.into()]
+                    .map(|number| number.to_string()),
+            )
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
@@ -82,7 +101,13 @@ impl Doom {
             bail!("the bridge to ViZDoom did not start with the level");
         };
         let level = Arc::new(Level::new(points, &edges, reach)?);
-        Ok(Self { bridge, level, score: Score::default(), best_opponent: 0 })
+        Ok(Self {
+            backstage: Backstage::default(),
+            bridge,
+            level,
+            score: Score::default(),
+            best_opponent: 0,
+        })
     }
 }
 
@@ -97,7 +122,10 @@ impl World for Doom {
             let _ = input.write_all((serde_json::to_string(command)? + "\n").as_bytes());
         }
         match self.bridge.read()? {
-            Line::Percept(percept) => return Ok(Some(percept)),
+            Line::Step { percept, backstage } => {
+                self.backstage = backstage.unwrap_or_default();
+                return Ok(Some(percept));
+            }
             Line::End { score, best_opponent } => {
                 (self.score, self.best_opponent) = (score, best_opponent);
             }
@@ -134,7 +162,7 @@ pub fn run(entrants: Vec<Entrant>, python: &Path, rules: Rules) -> anyhow::Resul
     for mut entrant in entrants {
         let mut games = Vec::new();
         for seed in (0..rules.games).map(|game| rules.seed.wrapping_add(game)) {
-            let mut doom = Doom::start(python, rules, seed)?;
+            let mut doom = Doom::start(python, rules, seed, false)?;
             let score = drive(&mut doom, &mut entrant, seed.into())?;
             crate::report::say!("{}, seed {seed}: {score}", entrant.name);
             games.push((score, doom.best_opponent));

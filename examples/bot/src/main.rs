@@ -17,11 +17,11 @@ mod gamebots;
 mod world;
 
 // Teaching and measuring it
+mod gather;
 mod play;
 mod players;
 mod teach;
 mod tournament;
-mod trace;
 
 mod arguments;
 mod files;
@@ -86,12 +86,22 @@ fn run(action: Action) -> anyhow::Result<()> {
             &output,
             &Demonstration::record(Teacher::playing(teacher), minutes, seed)?.csv(),
         ),
-        Action::Trace { seconds, seed: Seed { seed }, output } => {
-            files::write(&output, &trace::trace(seconds, seed)?)
+        Action::Trace { seconds, place, seed: Seed { seed }, output } => {
+            files::write(&output, &gather::trace::trace(place.venue(), seconds, seed)?)
+        }
+        Action::Gather { bots, games, seconds, place, seed: Seed { seed }, output } => {
+            let bots = entrants_on(place.venue().map(), bots, seed)?;
+            let bots = bots.into_iter().map(|it| (it.name, it.mind)).collect();
+            let rules = gather::Rules { seed, games, seconds };
+            output.format.print(&gather::run(bots, place.venue(), rules)?)
         }
         Action::Doom { bots, games, seconds, opponents, seed, python, output } => {
             let rules = doom::Rules { seed, games, seconds, opponents };
-            output.format.print(&doom::run(entrants(bots, seed.into())?, &python, rules)?)
+            output.format.print(&doom::run(
+                entrants_on(doom::MAP, bots, seed.into())?,
+                &python,
+                rules,
+            )?)
         }
         Action::Gamebots { address, bot, name, patience, seed: Seed { seed } } => {
             let mut bot = Entrant::new(&bot, seed)?;
@@ -110,11 +120,24 @@ fn run(action: Action) -> anyhow::Result<()> {
     }
 }
 
+/// The bots with these names, for a game in the arena.
 fn entrants(
     names: impl IntoIterator<Item = impl AsRef<Path>>,
     seed: u64,
 ) -> anyhow::Result<Vec<Entrant>> {
-    names.into_iter().map(|name| Entrant::new(name.as_ref(), seed)).collect()
+    entrants_on(arena::map::NAME, names, seed)
+}
+
+fn entrants_on(
+    map: &str,
+    names: impl IntoIterator<Item = impl AsRef<Path>>,
+    seed: u64,
+) -> anyhow::Result<Vec<Entrant>> {
+    let entrant = |name: &Path| {
+        let entrant = Entrant::new(name, seed)?;
+        entrant.require_map(map).map(|()| entrant)
+    };
+    names.into_iter().map(|name| entrant(name.as_ref())).collect()
 }
 
 fn listen(port: u16) -> anyhow::Result<TcpListener> {

@@ -58,6 +58,7 @@ pub struct Fighter {
     pub command: Command,
     pub score: Score,
     pub news: News,
+    pub last_pickup: Option<Pickup>,
 }
 
 /// What has happened to a fighter since it last perceived.
@@ -111,5 +112,6 @@ impl Fighter {
             }
         }
         self.news.picked = Some(pickup);
+        self.last_pickup = Some(pickup);
     }
 }

@@ -1,5 +1,7 @@
 //! Getting about on the level's graph, for the behaviours to share.
 
+use std::f32::consts::FRAC_PI_2;
+
 use glam::Vec3;
 
 use crate::memory::{Memory, Noticed};
@@ -10,6 +12,7 @@ use crate::world::Command;
 const CRAWL: f32 = 40.0;
 const STUCK_SECONDS: f64 = 0.6;
 const SIDESTEP_SECONDS: f64 = 0.4;
+const DODGE_SECONDS: f64 = 0.3;
 
 #[derive(Default)]
 pub struct Legs {
@@ -51,6 +54,20 @@ impl Legs {
 
     pub fn is_blocked(&self) -> bool {
         self.blocked_since.is_some()
+    }
+
+    /// Starts a sidestep across the way of `command` as soon as the bot is blocked twice running.
+    /// That gets it around a thing that no map shows, such as a barrel, long before it counts as stuck.
+    pub fn dodge(&mut self, command: Command, memory: &Memory, random: &mut Random) -> Command {
+        let me = &memory.me;
+        let is_still_blocked = self.is_blocked() && me.velocity.length() < CRAWL;
+        if let Some(go) = command.go.filter(|_| is_still_blocked) {
+            let side = if random.below(2) == 0 { FRAC_PI_2 } else { -FRAC_PI_2 };
+            let across = (go - me.position).truncate().to_angle() + side;
+            self.sidestep = Some((me.toward(across, 200.0), memory.now + DODGE_SECONDS));
+            self.blocked_since = None;
+        }
+        command
     }
 
     /// Ends a turn. If the bot has been blocked for a while, a sidestep in a random direction

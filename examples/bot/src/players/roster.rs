@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use clap::ValueEnum;
 
-use super::Mind;
 use super::teacher::{Style, Teacher};
+use super::{Mind, imitators};
 use crate::models;
 use crate::personality::{Personality, Source};
 use crate::report::describe;
@@ -24,6 +24,8 @@ pub const NAMES: &str = "A BOT is a `.bp` file that extends `bot.bp`, or one of:
   teacher-STYLE                                a scripted teacher
   selection-STYLE                              taught by that teacher's selections
   heuristic-STYLE, bayesian-STYLE              taught by recognising that teacher's play
+  imitator, or a `.json` file                  moves as the scripted gatherer, or as that model
+  BOT+imitator, BOT+FILE.json                  BOT's tables choose, and the imitator explores and searches
 where STYLE is aggressive or cautious.";
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
@@ -41,6 +43,9 @@ impl Entrant {
     /// The built-in bot or the file called `name`. A taught bot learns in a game with this `seed`.
     pub fn new(name: &Path, seed: u64) -> anyhow::Result<Self> {
         let text = name.to_string_lossy();
+        if let Some((chooser, model)) = imitators::split(&text) {
+            return Self::imitating(&text, chooser, model, seed);
+        }
         let (mind, source) = match built_in(&text, seed)? {
             Some(mind) => (mind, None),
             None if name.extension().is_none() && !name.exists() => {
@@ -51,8 +56,41 @@ impl Entrant {
                 (Mind::Bayesian(source.load()?), Some((source, Instant::now())))
             }
         };
-        let name = text.replace(char::is_control, "\u{fffd}");
-        Ok(Self { name, mind, mistake: None, source })
+        Ok(Self { name: printable(&text), mind, mistake: None, source })
+    }
+
+    /// The imitator with the model called `model`, alone or joined to the bot called `chooser`.
+    fn imitating(
+        name: &str,
+        chooser: Option<&str>,
+        model: &str,
+        seed: u64,
+    ) -> anyhow::Result<Self> {
+        let name = printable(name);
+        let chooser = chooser.map(|chooser| Self::new(chooser.as_ref(), seed)).transpose()?;
+        let mind = Mind::Imitator(imitators::model(model)?);
+        let Some(chooser) = chooser else {
+            return Ok(Self { name, mind, mistake: None, source: None });
+        };
+        let Mind::Bayesian(personality) = &chooser.mind else {
+            bail!(
+                "`{}` cannot be joined to the imitator\nhelp: put a bot with tables before the `+`, as in `aggressive+imitator`",
+                chooser.name
+            );
+        };
+        Ok(Self { name, mind: mind.with(personality.clone()), ..chooser })
+    }
+
+    /// Refuses an imitator that learned another map than `map`.
+    pub fn require_map(&self, map: &str) -> anyhow::Result<()> {
+        match self.mind.model().map(|model| model.map()) {
+            Some(learned) if !learned.eq_ignore_ascii_case(map) => bail!(
+                "`{}` learned the map `{learned}`, but this game is on `{map}`\n\
+                 help: record a trace there with `bot trace` (`--doom` for ViZDoom), and give it to `imitation learn`",
+                self.name
+            ),
+            _ => Ok(()),
+        }
     }
 
     /// Reloads the bot's file if it has changed, and returns whether the bot has a new mind.
@@ -68,7 +106,7 @@ impl Entrant {
         match source.load() {
             Ok(personality) => {
                 crate::report::say!("{}: reloaded", self.name);
-                (self.mind, self.mistake) = (Mind::Bayesian(personality), None);
+                (self.mind, self.mistake) = (self.mind.with(personality), None);
             }
             Err(mistake) => {
                 let mistake = describe(&mistake);
@@ -78,6 +116,10 @@ impl Entrant {
         }
         self.mistake.is_none()
     }
+}
+
+fn printable(name: &str) -> String {
+    name.replace(char::is_control, "\u{fffd}")
 }
 
 fn built_in(name: &str, seed: u64) -> anyhow::Result<Option<Mind>> {
