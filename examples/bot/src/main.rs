@@ -41,7 +41,7 @@ use arguments::{Action, Arena, Seed};
 use clap::Parser;
 use gamebots::client::{Client, Settings};
 use gamebots::server::Server;
-use players::roster::{Entrant, WRITTEN};
+use players::roster::{Entrant, IMITATING, WRITTEN};
 use players::teacher::Teacher;
 use teach::scripted::Demonstration;
 
@@ -58,7 +58,8 @@ fn main() -> ExitCode {
 fn run(action: Action) -> anyhow::Result<()> {
     match action {
         Action::Play { bot, arena: Arena { against, seed: Seed { seed } }, port, lessons } => {
-            let others = WRITTEN.map(PathBuf::from).into_iter().filter(|other| *other != bot);
+            let others =
+                WRITTEN.iter().chain(&IMITATING).map(PathBuf::from).filter(|other| *other != bot);
             let bots = entrants([bot.clone()].into_iter().chain(others), seed)?;
             let session = play::Session::new(bots, entrants(against, seed)?, lessons, seed)?;
             static STOP: AtomicBool = AtomicBool::new(false);

@@ -118,6 +118,26 @@ fn a_trace_has_ten_rows_a_second_and_marks_its_jumps() {
 }
 
 #[test]
+fn the_imitator_gathers_as_its_teacher_does() {
+    let folder = tempdir().unwrap();
+    let played = json(&folder, "gather imitator bot+imitator bot --opponents 0 --games 2");
+    let figure = |name, key| standing(&played, name)[key].as_f64().unwrap();
+    let rate = |name| figure(name, "pickups_per_minute");
+    assert!(rate("imitator") >= 0.9 * rate("gatherer") && rate("gatherer") > 0.0, "{played}");
+    assert!(figure("imitator", "stuck") < 0.02, "{played}");
+    assert!(rate("bot+imitator") > rate("bot"), "{played}");
+}
+
+#[test]
+fn tables_make_a_fighter_of_the_imitator() {
+    let folder = tempdir().unwrap();
+    let play = || json(&folder, "tournament aggressive+imitator imitator --games 1 --kills 5");
+    let played = play();
+    assert!(gap(&played, "aggressive+imitator") < gap(&played, "imitator"));
+    assert_eq!(played, play());
+}
+
+#[test]
 fn the_client_plays_a_served_game_to_its_end() {
     let folder = tempdir().unwrap();
     let mut serve = command(folder.path(), "serve --port 0 --seconds 1");
@@ -132,7 +152,13 @@ fn the_client_plays_a_served_game_to_its_end() {
 fn faults_are_explained() {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("bad.bp"), "program Bad\nvariables { A : Nothing }").unwrap();
+    let square = include_str!("../../imitation/tests/square-v1.json");
+    fs::write(folder.path().join("square.json"), square).unwrap();
     for (arguments, status, cause) in [
+        ("gather square.json", 1, "the map `square`, but this game is on `courtyard`"),
+        ("doom bot+imitator", 1, "the map `courtyard`, but this game is on `cig-map02`"),
+        ("gather bot+absent.json", 1, "cannot read `absent.json`"),
+        ("gather baseline+imitator", 1, "`baseline` cannot be joined"),
         ("play bad.bp", 1, "bad.bp:2:17"),
         ("play absent.bp", 1, "absent.bp"),
         ("tournament bot agressive", 1, "there is no bot `agressive`"),

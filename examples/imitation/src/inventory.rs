@@ -1,6 +1,7 @@
 //! What a player carries.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::quake::{Ammo, Gift, Kind, Slot, WEAPONS};
 
@@ -16,14 +17,15 @@ pub struct Inventory {
     amounts: [i16; SLOTS],
     /// The most of each ammo, which packs raise.
     limits: [i16; AMMOS],
-    counted: BTreeMap<String, u16>,
+    /// Each frame has an inventory, so those between two pickups share this.
+    counted: Arc<BTreeMap<String, u16>>,
 }
 
 impl Inventory {
     /// What a player spawns with.
     pub fn new() -> Self {
         let limits = Ammo::ALL.map(|ammo| ammo.box_and_limit().1);
-        let mut inventory = Self { amounts: [0; SLOTS], limits, counted: BTreeMap::new() };
+        let mut inventory = Self { amounts: [0; SLOTS], limits, counted: Arc::default() };
         inventory.set(Slot::Health, FULL);
         inventory.set(Slot::Weapon(0), 1);
         inventory
@@ -39,7 +41,7 @@ impl Inventory {
 
     pub fn take(&mut self, item: &str) {
         let Some(kind) = Kind::named(item) else {
-            let count = self.counted.entry(item.to_owned()).or_default();
+            let count = Arc::make_mut(&mut self.counted).entry(item.to_owned()).or_default();
             *count = count.saturating_add(1);
             return;
         };

@@ -6,7 +6,6 @@ use super::faults::{Faults, Task};
 use super::folder;
 use super::reasons::Reasons;
 use super::review::Finding;
-use crate::players::Mind;
 use crate::players::roster::Entrant;
 
 pub struct Lineup {
@@ -40,10 +39,7 @@ impl Lineup {
 
     pub fn seat(&mut self, bot: usize) {
         self.chosen = bot;
-        let program = match &self.bots[bot].mind {
-            Mind::Bayesian(personality) => Some(&*personality.program),
-            _ => None,
-        };
+        let program = self.bots[bot].mind.personality().map(|it| &*it.program);
         self.reasons = program.and_then(|program| Reasons::new(program).ok());
         self.unmet = program.map(Finding::unmet).unwrap_or_default();
     }

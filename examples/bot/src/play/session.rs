@@ -301,6 +301,7 @@ impl Session {
     fn seat(&mut self, bot: usize) {
         self.lineup.seat(bot);
         self.player.mind = self.lineup.seated().mind.clone();
+        self.player.bot.move_by(self.player.mind.model());
     }
 
     /// Resets all scores, so that whoever takes the seat starts level with the others.

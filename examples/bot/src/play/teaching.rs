@@ -9,7 +9,6 @@ use super::folder::LessonFiles;
 use super::reasons::Reasons;
 use super::review::{Finding, Review};
 use crate::models;
-use crate::players::Mind;
 use crate::players::roster::Entrant;
 use crate::teach::coverage::Gaps;
 use crate::teach::lesson::{self, Example, Pupil};
@@ -64,7 +63,7 @@ impl Prior {
         let new = |name: &str, bot: Arc<Program>| {
             Ok(Self { text: prior::text(&bot, name)?, name: name.into(), bot })
         };
-        if let Mind::Bayesian(personality) = &seated.mind
+        if let Some(personality) = seated.mind.personality()
             && let Ok(prior) = new(&seated.name, personality.program.clone())
         {
             return Ok(prior);

@@ -427,3 +427,15 @@ fn the_page_says_what_is_unmet_and_what_a_lesson_changed() {
     let line = change.lines().find(|line| line.contains("P(S_next=Flee | S=Flee)"));
     assert!(line.is_some_and(|line| line.ends_with("0.5 → 0.75")), "{change}");
 }
+
+#[test]
+fn the_imitator_takes_the_seat_alone_or_with_tables() {
+    for (name, has_tables) in [("imitator", false), ("aggressive+imitator", true)] {
+        let mut desk = Desk::alone(name);
+        desk.run(20.0);
+        let frame = desk.poll(PLAYER, json!({}));
+        assert_eq!([frame["next"].is_array(), !frame["why"].is_null()], [has_tables; 2], "{name}");
+        let items = frame["items"].as_array().unwrap();
+        assert!(items.iter().filter(|item| item["present"] == false).count() >= 3, "{name}");
+    }
+}

@@ -12,7 +12,6 @@ use super::teaching::Teaching;
 use crate::arena::fighter::GUNS;
 use crate::arena::{HALF_VIEW_COSINE, map};
 use crate::model::State;
-use crate::players::Mind;
 use crate::senses::to_pairs;
 
 /// The facts that never change during a game. The page asks for them once.
@@ -56,9 +55,9 @@ pub fn frame(session: &Session, page: Page) -> Value {
         json!({ "position": spot.position, "name": spot.pickup.name(), "present": present })
     });
     let teaching = session.teaching.as_ref();
-    let next = match (teaching, &session.player.mind) {
+    let next = match (teaching, session.player.mind.personality()) {
         (Some(teaching), _) if mode == Mode::Select => Some(teaching.pupil.decide(session.senses)),
-        (None, Mind::Bayesian(personality)) => Some(personality.decide(session.senses)),
+        (None, Some(personality)) => Some(personality.decide(session.senses)),
         _ => None,
     };
     let so_far = teaching.and_then(|it| it.so_far.as_ref()).filter(|_| session.paused);

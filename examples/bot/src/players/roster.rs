@@ -18,14 +18,17 @@ use crate::teach::scripted::{Demonstration, MINUTES};
 /// The written personalities in `examples/models`.
 pub const WRITTEN: [&str; 5] = ["bot", "aggressive", "cautious", "berserk", "uniform"];
 
+/// The imitator, alone and joined to a bot.
+pub const IMITATING: [&str; 2] = ["imitator", "bot+imitator"];
+
 pub const NAMES: &str = "A BOT is a `.bp` file that extends `bot.bp`, or one of:
   bot, aggressive, cautious, berserk, uniform  written tables
   baseline                                     a state machine
   teacher-STYLE                                a scripted teacher
   selection-STYLE                              taught by that teacher's selections
   heuristic-STYLE, bayesian-STYLE              taught by recognising that teacher's play
-  imitator, or a `.json` file                  moves as the scripted gatherer, or as that model
-  BOT+imitator, BOT+FILE.json                  BOT's tables choose, and the imitator explores and searches
+  imitator, or a `.json` file                  moves as the scripted gatherer, or that model
+  BOT+imitator, BOT+FILE.json                  BOT, with the imitator's movement
 where STYLE is aggressive or cautious.";
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);

@@ -1,5 +1,7 @@
 //! The action model: it teaches the programs in `models`, and asks them for actions.
 
+use std::collections::BTreeMap;
+
 use bp_runtime::OpenDistribution;
 pub use bp_runtime::TableSet;
 
@@ -66,7 +68,9 @@ impl ActionModel {
     pub fn teach(sizes: Sizes, lessons: &[Lesson], counting: Counting) -> Result<Self> {
         let mut tables = Tables::new();
         tables.resize(sizes.into()).map_err(fault)?;
-        for &Lesson { node, next, leaves, goal, previous, action } in lessons {
+        let pairs = lessons.iter().filter_map(|lesson| Some(vec![lesson.previous?, lesson.action]));
+        tables.load(&with_counts(&tables.save(), "A_smooth", pairs)?).map_err(fault)?;
+        for &Lesson { node, next, leaves, goal, action, .. } in lessons {
             let next = match counting {
                 Counting::LastFrame if !leaves => Some(node),
                 Counting::LastFrame | Counting::WholeEdge => next,
@@ -77,8 +81,8 @@ impl ActionModel {
                 c_next: next.map(value),
                 g: goal.map(value),
                 a: Some(value(action)),
-                a_prev: previous.map(value),
-                a_smooth: Some(value(action)),
+                a_prev: None,
+                a_smooth: None,
             };
             tables.observe_partial(example).map_err(fault)?;
         }
@@ -146,9 +150,8 @@ impl Habit {
     pub fn teach(sizes: Sizes, lessons: &[Lesson]) -> Result<Self> {
         let mut tables = habit::Tables::new();
         tables.resize(habit::Sizes { action: value(sizes.actions) }).map_err(fault)?;
-        for lesson in lessons {
-            tables.observe(habit::Example { a: value(lesson.action) }).map_err(fault)?;
-        }
+        let actions = lessons.iter().map(|lesson| vec![lesson.action]);
+        tables.load(&with_counts(&tables.save(), "A", actions)?).map_err(fault)?;
         habit::act_with(&tables).map(Self).map_err(fault)
     }
 
@@ -161,6 +164,27 @@ impl From<Sizes> for imitate::Sizes {
     fn from(Sizes { nodes, actions, goals }: Sizes) -> Self {
         Self { node: value(nodes), action: value(actions), goal: value(goals) }
     }
+}
+
+/// `set`, with the counts of `examples` in the term of `variable`. An example lists the term's
+/// parents and then that variable.
+///
+/// `observe` takes time for each value that its distribution has seen, which is quadratic for a
+/// distribution over most actions. Such counts are written into the stored form all at once.
+fn with_counts(
+    set: &TableSet,
+    variable: &str,
+    examples: impl Iterator<Item = Vec<usize>>,
+) -> Result<TableSet> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    examples.for_each(|example| *counts.entry(example).or_default() += 1);
+    let mut stored = serde_json::to_value(set).map_err(fault)?;
+    let mut terms = stored["terms"].as_array_mut().into_iter().flatten();
+    let term = terms.find(|term| term["left"][0]["name"] == variable);
+    let seen = term.and_then(|term| term.pointer_mut("/numbers/sparse/seen"));
+    *seen.ok_or_else(|| fault(format_args!("`{variable}` is not learned")))? =
+        serde_json::to_value(Vec::from_iter(counts)).map_err(fault)?;
+    serde_json::from_value(stored).map_err(fault)
 }
 
 /// Converts an index to a value of an open type. An index that is too large becomes a value that

@@ -105,6 +105,7 @@ fn what_cannot_be_learned_is_refused_and_no_file_is_lost() {
     assert_fails(&folder, "learn laps.csv -o ./laps.csv", 1, "would be lost");
     assert_fails(&folder, "run model.json --trace model.json", 1, "would be lost");
     assert_fails(&folder, "learn laps.csv --density 30 -o model.json", 2, "such as 0.3");
+    assert_fails(&folder, "learn laps.csv --method rao -o model.json", 2, "recall or paper");
     assert_eq!(fs::read(folder.path().join("model.json")).unwrap(), model);
 }
 
@@ -118,10 +119,13 @@ fn a_file_that_is_no_sound_model_is_refused() {
         fs::write(folder.path().join("changed.json"), model.to_string()).unwrap();
         assert_fails(&folder, "run changed.json", 1, because);
     };
-    refuse_with("/version", 2, "has version 2");
+    refuse_with("/version", 3, "has version 3");
+    refuse_with("/back_off/crossings/0/to", 999, "its crossings are out of range");
     refuse_with("/strategy/graph/edges/0/0/to", 999, "its edges are out of range");
     refuse_with("/strategy/graph/edges/0/0/frames", 0, "its edges are out of range");
     refuse_with("/strategy/goals/0/item", 2, "its goals are out of range");
+    fs::write(folder.path().join("turn.json"), text.replace("P(Turn |", "P(Tern |")).unwrap();
+    assert_fails(&folder, "run turn.json", 1, "the model is damaged: in the model of turns");
     fs::write(folder.path().join("cut.json"), &text[..text.len() / 2]).unwrap();
     assert_fails(&folder, "run cut.json", 1, "the model is damaged");
     assert_fails(&folder, "run laps.csv", 1, "this is not a model");

@@ -113,6 +113,16 @@ fn the_agent_beats_its_baselines_on_a_real_demo() {
 
 #[test]
 #[ignore = "needs the demos"]
+fn backing_off_carries_over_to_another_demo() {
+    let evaluation = evaluate(&[demo("q2dm1-tour-d")], &[demo("q2dm1-tour-e")], &[0.2], 0, drop);
+    let scores = &json(evaluation.unwrap())["densities"][0]["held_out"];
+    for baseline in ["paper", "never_turning"] {
+        assert!(number(&scores["yaw_rmse"]) < number(&scores["baselines"][baseline]["yaw_rmse"]));
+    }
+}
+
+#[test]
+#[ignore = "needs the demos"]
 fn demos_of_one_map_share_their_items() {
     let settings = Settings { density: 0.1, action_density: 0.1, seed: 0 };
     let demos = [demo("q2dm1-tour-d"), demo("q2dm1-tour-e"), demo("q2dm1-tiny")];

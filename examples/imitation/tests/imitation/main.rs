@@ -5,6 +5,7 @@
 mod commands;
 mod demos;
 mod dm2;
+mod pilot;
 mod playing;
 mod traces;
 

@@ -1,18 +1,22 @@
 //! What agents do on maps that are small enough to work out by hand.
 
-use bp_imitation::{Model, Recording, Settings, evaluate};
+use bp_imitation::{Method, Model, Recording, Settings, evaluate_by};
 
 use crate::{HEADER, json, laps, number, own, read};
 
 /// Learns a model with a node for each position, and a primitive for each action.
-fn learn(traces: &[String]) -> Model {
+pub fn learn_by(method: Method, traces: &[String]) -> Model {
     let recordings: Vec<Recording> = traces.iter().map(read).collect();
     let settings = Settings { density: 1.0, action_density: 1.0, seed: 0 };
-    Model::learn(&recordings, settings, |_, _| {}).unwrap()
+    Model::learn_by(method, &recordings, settings, |_, _| {}).unwrap()
+}
+
+fn learn(traces: &[String]) -> Model {
+    learn_by(Method::Paper, traces)
 }
 
 /// A trace through these places, with the last two cells of each row.
-fn walk(places: &[(i32, i32, &str)]) -> String {
+pub fn walk(places: &[(i32, i32, &str)]) -> String {
     let row = |(x, y, rest): &(i32, i32, &str)| format!("m,{x},{y},0,0,0,0,,0,{rest}\n");
     HEADER.to_owned() + &places.iter().map(row).collect::<String>()
 }
@@ -41,8 +45,55 @@ fn a_model_of_version_1_still_plays() {
 }
 
 #[test]
+fn a_model_of_version_2_still_plays() {
+    let model = Model::load(own("tests/square-v2.json")).unwrap();
+    assert_laps(&run(&model, 81));
+}
+
+#[test]
+fn recall_copies_a_player_without_whims_too() {
+    assert_laps(&run(&learn_by(Method::Recall, &[laps(3)]), 81));
+}
+
+/// Checks that `run` is two laps, with each yaw right to a hundredth of a degree.
+#[track_caller]
+fn assert_laps(run: &Recording) {
+    let laps = read(laps(2));
+    for time in 1..=81 {
+        let [mut found, mut shown] = [run, &laps].map(|it| json(it.frame(time).unwrap()));
+        let [yaw, shown_yaw] = [&mut found, &mut shown].map(|frame| number(&frame["yaw"].take()));
+        assert!(
+            ((yaw - shown_yaw + 180.0).rem_euclid(360.0) - 180.0).abs() < 0.01,
+            "{time}: {yaw}"
+        );
+        for key in ["origin", "pickups", "jump", "weapon"] {
+            assert_eq!(found.get(key).unwrap(), &shown[key], "{key} in frame {time}");
+        }
+    }
+}
+
+#[test]
+fn backing_off_turns_back_where_the_player_never_did() {
+    // The player came past the gem before it was there, in a recording of its own.
+    let corridor = |gem, key| walk(&[(0, 0, ","), (100, 0, gem), (200, 0, ","), (300, 0, key)]);
+    let start_late = walk(&[(200, 0, ","), (300, 0, "key,")]);
+    let traces = [start_late, corridor("gem,", ",")];
+    let arrivals = |method| events(&run(&learn_by(method, &traces), 4), 4, "arrival", "walked");
+    let backing_off = run(&learn_by(Method::BackOff, &traces), 4);
+    assert_eq!(events(&backing_off, 4, "pickups", "[]"), ["2 [key]", "4 [gem]"]);
+    assert_eq!((arrivals(Method::BackOff).len(), arrivals(Method::Paper).len()), (0, 1));
+}
+
+#[test]
+fn a_player_who_never_turns_is_learned() {
+    let model = learn_by(Method::BackOff, &[walk(&[(0, 0, ","), (0, 100, "gem,")])]);
+    assert_eq!(events(&run(&model, 20), 20, "yaw", " 0.0"), [""; 0]);
+}
+
+#[test]
 fn the_errors_of_an_exact_copy_are_zero() {
-    let evaluation = json(evaluate(&[read(laps(10))], &[], &[1.0], 0, drop).unwrap());
+    let evaluation =
+        json(evaluate_by(Method::Paper, &[read(laps(10))], &[], &[1.0], 0, drop).unwrap());
     let learned = &evaluation["densities"][0];
     for scores in [learned, &learned["held_out"]] {
         for error in ["position_mae", "position_mape", "yaw_rmse", "pitch_rmse"] {
