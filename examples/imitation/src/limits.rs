@@ -13,7 +13,8 @@ pub const ITEMS: usize = 4096;
 pub const NAMES: usize = 256;
 /// The most bytes in a name.
 pub const NAME_BYTES: usize = 256;
-/// The most values in a model, which has one for each goal and node. Each takes eight bytes.
+/// The most values in a model, which has one for each node and item, or in the paper's model for
+/// each node and goal. Each takes eight bytes.
 pub const VALUES: usize = 1 << 27;
 /// The largest magnitude of a coordinate or an angle. It keeps every sum of squares finite.
 pub const MAGNITUDE: f64 = 1e9;

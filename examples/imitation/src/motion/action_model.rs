@@ -70,7 +70,10 @@ impl ActionModel {
         tables.resize(sizes.into()).map_err(fault)?;
         let pairs = lessons.iter().filter_map(|lesson| Some(vec![lesson.previous?, lesson.action]));
         tables.load(&with_counts(&tables.save(), "A_smooth", pairs)?).map_err(fault)?;
-        for &Lesson { node, next, leaves, goal, action, .. } in lessons {
+        // A table keeps its nodes in order, so one that comes early would move all that follow.
+        let mut by_node = Vec::from_iter(lessons);
+        by_node.sort_by_key(|lesson| lesson.node);
+        for &Lesson { node, next, leaves, goal, action, .. } in by_node {
             let next = match counting {
                 Counting::LastFrame if !leaves => Some(node),
                 Counting::LastFrame | Counting::WholeEdge => next,
