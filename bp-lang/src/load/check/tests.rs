@@ -23,7 +23,9 @@ fn model(variables: &str, (left, right): (&str, &str), form: &str) -> Model {
         Ok(if path.ends_with("other.bp") { OTHER } else { &text }.into())
     };
     // Naming the planner here would have the tests compile it a second time.
-    Files::new(&loader, |_, _| unreachable!("no form here has a guide")).model(Path::new("test.bp"), None).unwrap()
+    Files::new(&loader, |_, _| unreachable!("no form here has a guide"))
+        .model(Path::new("test.bp"), None)
+        .unwrap()
 }
 
 fn names(model: &Model, vars: &[Var]) -> String {
