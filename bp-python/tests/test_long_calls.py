@@ -13,6 +13,14 @@ COIN = bp_lang.parse("""program Coin
     variables { Side : { Heads, Tails } } decomposition { P(Side) } forms { P(Side) = learned }""")
 
 
+@pytest.fixture(autouse=True)
+def obey_ctrl_c():
+    """A shell starts a job in the background with Ctrl-C ignored, and these calls never end by themselves."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 class Terminal(io.StringIO):
     """Presses Ctrl-C, from another thread, once it has shown this text."""
 

@@ -19,7 +19,7 @@ impl Consumer {
         let runtime = path("bp-runtime");
         let text = format!(
             "[package]\nname = \"{name}\"\nedition = \"2024\"\n\n[workspace]\n\n[dependencies]\n\
-             bp-macros = {{ path = {macros}, features = [\"gzip\"] }}\n\
+             bp-macros = {{ path = {macros} }}\n\
              bp-lang-runtime = {{ path = {runtime}, default-features = false, features = [{runtime_features}] }}\n{manifest}"
         );
         consumer.write("Cargo.toml", &text);

@@ -104,7 +104,7 @@ def as_text(cells: Iterable[Any]) -> Any:
     import pyarrow
 
     def text(cell: Any) -> str | None:
-        if isinstance(cell, list | tuple) or getattr(cell, "ndim", 0):
+        if isinstance(cell, list | tuple) or getattr(cell, "ndim", 0) > 0:
             return "\t".join(map(str, cell)) if len(cell) > 1 else str(list(cell))
         # NaN and NaT differ from themselves, and pandas' NA cannot say.
         is_missing = cell is None or type(cell).__name__ == "NAType" or cell != cell  # noqa: PLR0124

@@ -44,6 +44,15 @@ impl Asking {
         self.count += 1;
         let number = self.count;
         let plan = Program::load(model).unwrap().compile(question).unwrap();
+        // Without the feature `gzip`, this crate shares one build of the compiler with every other.
+        let unpacked = format!("m{number}.bif");
+        let model = if model.ends_with(".bif.gz") {
+            let packed = flate2::read::GzDecoder::new(std::fs::File::open(model).unwrap());
+            self.user.write(&unpacked, &std::io::read_to_string(packed).unwrap());
+            &unpacked
+        } else {
+            model
+        };
         let text = format!(
             "program M{number} extends {}\nquestions {{ asked = {} }}",
             json!(model),

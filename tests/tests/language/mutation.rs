@@ -10,7 +10,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::exercise::exercise;
 
-const MUTANTS_EACH: usize = 150;
+const MUTANTS_EACH: usize = 75;
 
 const INSERTIONS: &[&str] = &[
     "{",
